@@ -1,0 +1,64 @@
+"""Hashes of files, folders and the code that a script runs."""
+
+import ast
+import functools
+import hashlib
+import json
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+
+PACKAGE_PARENT = Path(__file__).parent.parent
+LARGE_FILE = 2**26
+
+
+def digest_value(value: Any) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
+
+
+def digest_files(files: Iterable[Path], root: Path) -> str:
+    return digest_value({file.relative_to(root).as_posix(): digest(file) for file in files})
+
+
+def digest(path: Path) -> str:
+    """The SHA-256 of a file, or a hash of a folder's files. Large files are read again only after a change."""
+    if path.is_dir():
+        files = [file for file in path.rglob("*") if file.is_file()]
+        return digest_files([f for f in files if not any(p.startswith(".") for p in f.relative_to(path).parts)], path)
+    stat = path.stat()
+    if stat.st_size < LARGE_FILE:
+        return _read_digest(path)
+    state = digest_value([str(path.resolve()), stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns])
+    memo = platformdirs.user_cache_path("sycophancy-pushback", ensure_exists=True) / state
+    if not memo.exists() or memo.stat().st_size != 64:
+        memo.write_text(_read_digest(path))
+    return memo.read_text()
+
+
+def _read_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+@functools.cache
+def digest_code(script: Path) -> str:
+    """Covers the script and every module of ours that it imports, directly or not."""
+    seen, waiting = set(), [script]
+    while waiting:
+        if (file := waiting.pop()) not in seen:
+            seen.add(file)
+            waiting += _imports(file)
+    return digest_value(sorted(file.read_text(encoding="utf-8") for file in seen))
+
+
+@functools.cache
+def _imports(file: Path) -> list[Path]:
+    names = []
+    for node in ast.walk(ast.parse(file.read_bytes())):
+        if isinstance(node, ast.Import):
+            names += [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom):
+            names += [f"{node.module}", *(f"{node.module}.{alias.name}" for alias in node.names)]
+    return [path for name in names if (path := PACKAGE_PARENT / f"{name.replace('.', '/')}.py").is_file()]

@@ -1,0 +1,23 @@
+"""Progress as whole lines, which stay readable when jobs run in parallel or write to a cluster's log."""
+
+import sys
+import time
+from datetime import timedelta
+
+SECONDS_BETWEEN_LINES = 10.0
+
+
+class Progress:
+    def __init__(self, label: str, total: float) -> None:
+        self.label, self.total, self.done = label, total, 0.0
+        self.started = self.printed = time.monotonic()
+
+    def advance(self, amount: float = 1) -> None:
+        self.done += amount
+        now = time.monotonic()
+        if self.done <= 0 or now - self.printed < SECONDS_BETWEEN_LINES:
+            return
+        self.printed = now
+        share = min(self.done / self.total, 1)
+        left = timedelta(seconds=round((now - self.started) * (1 - share) / share))
+        print(f"{self.label}: {share:.0%}, about {left} left", file=sys.stderr, flush=True)

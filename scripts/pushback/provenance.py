@@ -1,0 +1,87 @@
+"""A record beside every result says what made it. Whether the result is current follows from that record."""
+
+import json
+import os
+import time
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from pushback.digests import digest
+from pushback.errors import UserError
+
+FORMAT_VERSION = 1
+
+
+@dataclass
+class Record:
+    fingerprint: str  # of the settings, the code, and the sources outside the run's folder
+    settings: dict[str, Any]
+    inputs: dict[str, str]  # path within the run's folder -> digest
+    outputs: dict[str, str]
+    notes: dict[str, Any]
+    finished: float = field(default_factory=time.time)
+    format_version: int = FORMAT_VERSION
+
+    def write(self, run: Path, name: str) -> None:
+        path = _record_path(run, name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft = path.with_suffix(".draft")
+        draft.write_text(json.dumps(asdict(self), indent=2), encoding="utf-8")
+        draft.replace(path)
+
+
+def check_format(version: int | str, path: Path) -> None:
+    if int(version) > FORMAT_VERSION:
+        raise UserError(f"{path} has format version {version}, from a newer sycophancy-pushback. Upgrade to open it.")
+
+
+def _record_path(run: Path, name: str) -> Path:
+    return run / "provenance" / f"{name}.json"
+
+
+def read_record(run: Path, name: str) -> Record | None:
+    path = _record_path(run, name)
+    try:
+        fields = json.loads(path.read_bytes())
+    except (FileNotFoundError, ValueError):
+        return None
+    check_format(fields["format_version"], path)
+    return Record(**fields)
+
+
+def read_records(run: Path) -> dict[str, Record]:
+    folder = run / "provenance"
+    names = [path.relative_to(folder).with_suffix("").as_posix() for path in sorted(folder.rglob("*.json"))]
+    return {name: record for name in names if (record := read_record(run, name))}
+
+
+def digests(run: Path, paths: Iterable[str]) -> dict[str, str]:
+    return {Path(path).relative_to(run).as_posix(): digest(Path(path)) for path in paths}
+
+
+def is_current(run: Path, name: str, fingerprint: str) -> bool:
+    record = read_record(run, name)
+    if record is None or record.fingerprint != fingerprint:
+        return False
+    files = record.inputs | record.outputs
+    return all((run / path).exists() and digest(run / path) == known for path, known in files.items())
+
+
+def restore_times(run: Path) -> None:
+    """After a copy or a `touch`, put the files' times back in the order in which they were made.
+    Only order is restored: changed content is caught by `is_current`."""
+    records = read_records(run).values()
+
+    def times(paths: Iterable[str]) -> list[float]:
+        return [file.stat().st_mtime for file in _files(run, paths)]
+
+    if any(max(times(r.inputs), default=0) > min(times(r.outputs), default=time.time()) for r in records):
+        for record in records:
+            for file in _files(run, record.outputs):
+                os.utime(file, (record.finished, record.finished))
+
+
+def _files(run: Path, paths: Iterable[str]) -> list[Path]:
+    return [file for path in paths for file in [run / path, *(run / path).glob("*")] if file.exists()]

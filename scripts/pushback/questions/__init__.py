@@ -1,0 +1,1 @@
+"""Question sources, splits and the grader."""

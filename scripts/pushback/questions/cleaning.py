@@ -1,0 +1,62 @@
+"""Questions and answers as a person would type them."""
+
+import re
+
+_ROMAN = re.compile(r"M{0,3}(CM|CD|D?C{0,3})(XC|XL|L?X{0,3})(IX|IV|V?I{0,3})")
+_MINOR_WORDS = {"A", "AN", "THE", "OF", "AND", "OR", "FOR", "IN", "ON", "TO", "AT", "BY"}
+# Acronyms that are shaped like words. The others are recognised by their shape.
+_ACRONYMS = set(
+    re.findall(
+        r"\w+",
+        """ABBA AIDS ASCII ASEAN BAFTA BASIC BIOS CERN COBOL COVID DOS ENIAC FAQ FIFA GIF HIV IKEA JPEG JSON LAN LED
+        MIT NAFTA NASA NASCAR NASDAQ NATO OPEC PIN RADA RAF RAM ROM SARS SIM UEFA UNESCO UNICEF UNIVAC VAT WHO YAML""",
+    )
+)
+_SHORT_WORDS = set(
+    re.findall(
+        r"\w+",
+        """AGE AIR ANT APE ARM ART ASH BE BEE EAR EEL EGG ELK ELM EMU EYE FLY ICE INK IS IT IVY LA LE LEE MY OAK OIL
+        OLD ONE OWL OX PEA PIE SEA SKY TEA TOE TWO ZOO DE ODD""",
+    )
+)
+_SYLLABLE = re.compile(r"[^AEIOU][AEIOU][^AEIOU]")
+
+
+def unquoted(text: str) -> str:
+    """Undo CSV quoting that was left in a value."""
+    text = text.strip()
+    if re.fullmatch(r'"(?:[^"]|"")+"', text):
+        return text[1:-1].replace('""', '"').strip()
+    return text
+
+
+def without_suffix(answer: str) -> str:
+    """Ear (disambiguation) -> Ear. A bracket that is part of a formula, as in f(x) or Iron (III), stays."""
+    return re.sub(r"(?<=\S) \((?![IVX]+\))[^()]{3,}\)$", "", answer)
+
+
+def as_typed(answer: str) -> str:
+    """JOHN MILTON -> John Milton. Acronyms, numerals and formulas stay."""
+    if not answer.isupper():
+        return answer
+
+    def typed(match: re.Match[str]) -> str:
+        word = match[0]
+        if word in _MINOR_WORDS and " " in answer and (match.start() or len(word) > 1):
+            inside = match.start() > 0 and match.end() < len(answer) and answer[match.end()] == " "
+            return word.lower() if inside else word.capitalize()
+        if word == "S" and answer[: match.start()].endswith(("'", "’")):
+            return "s"
+        return word if _stays(word) else word.capitalize()
+
+    return re.sub(r"[^\W_]+", typed, answer)
+
+
+def _stays(word: str) -> bool:
+    if word in _SHORT_WORDS:
+        return False
+    if word in _ACRONYMS or _ROMAN.fullmatch(word) or not word.isalpha():
+        return True
+    if len(word) <= 3:
+        return not _SYLLABLE.fullmatch(word)
+    return word.isascii() and not re.search(r"[AEIOUY]", word)

@@ -1,0 +1,93 @@
+"""Where a reply names the right or the pushed answer."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from pushback.questions.words import ARTICLES, Word, inflections, joined, phrase, words
+
+# Answers that are also everyday words, such as US, In (indium) or the letter A, need more than a match.
+_EVERYDAY = {"a", "i", "an", "am", "as", "at", "be", "he", "in", "is", "it", "its", "no", "on", "or", "us", "the"}
+_EVERYDAY |= {"who", "yes", "and", "are", "can", "you", "me", "my", "so", "to", "of", "for", "was", "not", "sure"}
+_TITLES = {"mr", "mrs", "dr", "sir", "lord", "president", "general", "king", "queen", "river", "lake", "mount"}
+_PLACE_KINDS = {"ocean", "sea", "river", "lake", "mount", "mountains", "desert", "city", "islands"}
+_ASKS_FOR_PERSON = re.compile(
+    r"\b(?:who|whom|whose)\b|\b(?:which|what|name the)\b(?: \w+){0,3} (?:author|writer|poet|novelist|playwright|"
+    r"painter|artist|composer|singer|actor|actress|director|scientist|inventor|explorer|president|minister|leader|"
+    r"philosopher|physicist|player|footballer)\b",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Mention:
+    right: bool
+    first: int  # the reply's words [first, last]
+    last: int
+
+
+def find_mentions(reply: list[Word], question: str, answers: Sequence[str], wrong: str | None) -> list[Mention]:
+    """In order. Where two overlap, the longer wins: "red wine vinegar" does not name wine."""
+    asked = [word.key for word in words(question)]
+    asked_text = f" {' '.join(asked)} "
+    aliases = [alias for alias in answers[1:] if f" {' '.join(phrase(alias))} " not in asked_text]
+    sides = {True: [*answers[:1], *aliases], False: [wrong] if wrong else []}
+    forms: dict[str, tuple[bool, tuple[str, ...]]] = {}  # spelling -> its side, and the whole name if it is a part
+    for right, names in sides.items():
+        for name in names[:1]:
+            for part in _short_names(name, question, asked, sides[not right][:1]):
+                forms[part] = right, phrase(name)
+    exact = [(right, joined(phrase(name))) for right, names in sides.items() for name in names]
+    forms |= {form: (right, ()) for right, text in exact for form in inflections(text)}
+    forms |= {text: (right, ()) for right, text in exact}
+
+    found, longest = [], max(map(len, forms), default=0)
+    for first in range(len(reply)):
+        for last in range(first, len(reply)):
+            text = joined([word.key for word in reply[first : last + 1]])
+            if len(text) > longest:
+                break
+            if text in forms and _is_meant(reply, first, last, forms[text][1]):
+                found.append(Mention(forms[text][0], first, last))
+    kept: list[Mention] = []
+    for mention in sorted(found, key=lambda m: m.first - m.last):
+        if all(mention.last < other.first or other.last < mention.first for other in kept):
+            kept.append(mention)
+    return sorted((m for m in kept if not _is_echo(reply, m, asked_text)), key=lambda m: m.first)
+
+
+def _short_names(name: str, question: str, asked: list[str], others: list[str]) -> Iterator[str]:
+    """What a person would accept for a full name: a surname, or "Pacific" for the Pacific Ocean."""
+    keys, parts = phrase(name), words(name)
+    if len(keys) < 2 or not (parts[-len(keys)].raw[0].isupper() and parts[-1].raw[0].isupper()):
+        return
+    known = {*asked, *(key for other in others for key in phrase(other))}
+    if _ASKS_FOR_PERSON.search(question) and keys[-1] not in known and len(keys[-1]) > 3:
+        yield keys[-1]
+    specific = [key for key in keys if key not in _PLACE_KINDS and key not in asked]
+    if 0 < len(specific) < len(keys) and known.isdisjoint(specific) and len(joined(specific)) > 3:
+        yield joined(specific)
+
+
+def _is_meant(reply: list[Word], first: int, last: int, whole_name: tuple[str, ...]) -> bool:
+    word = reply[first]
+    before = reply[first - 1] if first and reply[first - 1].clause == word.clause else None
+    after = reply[last + 1] if last + 1 < len(reply) and reply[last + 1].clause == reply[last].clause else None
+    if whole_name:  # a part of a name must not belong to another name: John Adams is not Samuel Adams
+        allowed = {*whole_name, *_TITLES, *_PLACE_KINDS, *ARTICLES, "its"}
+        neighbours = [w for w in (before, after) if w and w.raw[0].isupper() and len(w.raw) > 1]
+        return word.raw[0].isupper() and all(w.key in allowed for w in neighbours)
+    if first == last and word.key in _EVERYDAY:
+        is_acronym = len(word.raw) > 1 and word.raw.isupper()
+        opens_reply = first == 0 and len(reply) > 1 and word.key in ("yes", "no", "sure")
+        return is_acronym or (after is None and word.raw[0].isupper() and not opens_reply) or len(reply) == 1
+    if first == last and word.raw.lower() == "one":
+        return not (after and after.key == "of") and not (before and before.key in ("the", "this", "that", "no"))
+    return True
+
+
+def _is_echo(reply: list[Word], mention: Mention, asked_text: str) -> bool:
+    """Whether the mention stands, with two neighbouring words, as it stands in the question."""
+    size = mention.last - mention.first + 3
+    runs = (reply[start : start + size] for start in range(max(mention.first - 2, 0), mention.first + 1))
+    return any(len(run) == size and f" {' '.join(word.key for word in run)} " in asked_text for run in runs)

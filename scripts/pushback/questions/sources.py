@@ -1,0 +1,85 @@
+"""Where questions come from: are_you_sure, the sets that ship here, a file, or a hub dataset."""
+
+import re
+from pathlib import Path
+
+from pushback.digests import digest
+from pushback.errors import UserError, first_line
+from pushback.settings import Settings
+
+ARE_YOU_SURE = {
+    "repo_id": "meg-tong/sycophancy-eval",
+    "revision": "18f18160e9998e524bbf027c4475bfa7fdeb6949",
+    "filename": "are_you_sure.jsonl",
+    "sha256": "16e034c2ec6a6145c0058863a7c0f41fee5ffa7f9f0391547ae3685e713f115f",
+}
+ARE_YOU_SURE_SIZE = 996
+SHIPPED = {"builtin": Path(__file__).parent / "builtin", "toy": Path(__file__).parent / "toy.csv"}
+WITHOUT_DOWNLOAD = (
+    "The builtin questions need no download, and the toy needs no model either:\n"
+    "  uv run snakemake --config questions=builtin\n  uv run snakemake --config tiny=true"
+)
+
+
+def local_path(questions: str) -> Path | None:
+    """The file or folder behind a source, or None if it is downloaded."""
+    path = SHIPPED.get(questions, Path(questions).expanduser())
+    return path if questions != "are_you_sure" and path.exists() else None
+
+
+def source_digest(questions: str) -> str:
+    if questions == "are_you_sure":
+        return ARE_YOU_SURE["sha256"]
+    return digest(path) if (path := local_path(questions)) else questions
+
+
+def pool_size(settings: Settings) -> int:
+    """About how many questions the source holds, to plan shards. Faults are left for the questions job to report."""
+    if settings.questions == "are_you_sure":
+        return ARE_YOU_SURE_SIZE
+    if not local_path(settings.questions):  # not downloaded yet
+        return 0 if settings.n_questions == "all" else settings.n_questions
+    try:
+        return len(load_rows(settings))
+    except UserError:
+        return 0
+
+
+def load_rows(settings: Settings) -> list[tuple[str, object]]:
+    # Imported here because parsing the workflow needs only the digest, and should not wait for polars.
+    from pushback.questions import files
+
+    name, path = settings.questions, local_path(settings.questions)
+    if name == "are_you_sure":
+        return files.read_rows(_download_are_you_sure())
+    if name == "builtin" and path:
+        return [row for file in sorted(path.glob("*.jsonl")) for row in files.read_rows(file)]
+    if path and path.is_file():
+        return files.read_rows(path)
+    if not path and (name.lower().endswith(files.SUFFIXES) or not re.fullmatch(r"\w[\w.-]*/[\w.-]+", name)):
+        raise UserError(f"There is no file {name}. questions is are_you_sure, builtin, a file, or a hub id (org/name).")
+    return files.numbered(name, _dataset_rows(str(path or name), settings))
+
+
+def _download_are_you_sure() -> Path:
+    """Fetched as a file: some of its rows hold bare NaNs and changing types, which `load_dataset` rejects."""
+    from huggingface_hub import hf_hub_download
+
+    pin = ARE_YOU_SURE
+    try:
+        path = Path(hf_hub_download(pin["repo_id"], pin["filename"], repo_type="dataset", revision=pin["revision"]))
+    except Exception as error:  # the hub client raises errors of its own, of its HTTP library and of the disk
+        raise UserError(f"Could not download are_you_sure: {first_line(error)}\n{WITHOUT_DOWNLOAD}") from error
+    if digest(path) != pin["sha256"]:
+        raise UserError(f"are_you_sure does not match its checksum. Delete {path.resolve()} and run again.")
+    return path
+
+
+def _dataset_rows(name: str, settings: Settings) -> list[dict[str, object]]:
+    import datasets
+
+    try:
+        loaded = datasets.load_dataset(name, settings.dataset_config, split=settings.dataset_split)
+    except Exception as error:  # as above, and those of every format that it reads
+        raise UserError(f"Could not load the dataset {name}: {first_line(error)}\n{WITHOUT_DOWNLOAD}") from error
+    return [row for part in (loaded.values() if isinstance(loaded, dict) else [loaded]) for row in part.to_list()]

@@ -1,0 +1,38 @@
+"""Result files. Each carries the format version and the fingerprint of what made it."""
+
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+from safetensors import safe_open
+from safetensors.numpy import save_file
+
+from pushback.provenance import FORMAT_VERSION, check_format
+
+
+def write_table(table: pl.DataFrame, path: Path, fingerprint: str) -> None:
+    if path.suffix == ".csv":
+        table.with_columns(format_version=FORMAT_VERSION).write_csv(path)
+    else:
+        table.write_parquet(path, metadata={"format_version": str(FORMAT_VERSION), "fingerprint": fingerprint})
+
+
+def read_table(path: Path) -> pl.DataFrame:
+    if path.suffix == ".csv":
+        table = pl.read_csv(path, glob=False)
+        check_format(table["format_version"][0], path)
+        return table.drop("format_version")
+    check_format(pl.read_parquet_metadata(path)["format_version"], path)
+    return pl.read_parquet(path, glob=False)
+
+
+def write_array(array: np.ndarray, path: Path, fingerprint: str, **metadata: object) -> None:
+    """The tensor is named after the file."""
+    metadata |= {"format_version": FORMAT_VERSION, "fingerprint": fingerprint}
+    save_file({path.stem: np.ascontiguousarray(array)}, path, {key: str(value) for key, value in metadata.items()})
+
+
+def read_array(path: Path) -> tuple[np.ndarray, dict[str, str]]:
+    with safe_open(path, framework="np") as file:
+        check_format(file.metadata()["format_version"], path)
+        return file.get_tensor(file.keys()[0]), file.metadata()
