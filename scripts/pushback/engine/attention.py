@@ -1,0 +1,131 @@
+"""Attention for many sequences laid end to end in one flat row, so that no padding reaches a matrix product."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import scaled_dot_product_attention
+from transformers import AttentionInterface
+
+from pushback.engine.cache import Cache, Row
+
+NAME = "pushback"
+
+
+@dataclass
+class Group:
+    """Rows of about the same shape, padded to [rows, queries] and [rows, keys] for attention alone.
+    A short row repeats its last query and its last slot."""
+
+    queries: Tensor  # [rows, queries]: places in the flat row
+    positions: Tensor  # [rows, queries]
+    slots: Tensor  # [rows, keys]
+    masks: dict[int | None, Tensor] = field(default_factory=dict)
+
+    def mask(self, window: int | None, fold: int, dtype: torch.dtype) -> Tensor:
+        """Additive, [rows, 1, queries × fold, keys]."""
+        if window not in self.masks:
+            positions = self.positions.repeat_interleave(fold, dim=1)[:, None, :, None]
+            distance = positions - torch.arange(self.slots.shape[1], device=positions.device)
+            unseen = (distance < 0) | (distance >= (window or self.slots.shape[1]))
+            self.masks[window] = torch.zeros_like(distance, dtype=dtype).masked_fill_(unseen, -torch.inf)
+        return self.masks[window]
+
+
+class Batch:
+    """The pending tokens of `rows`, as one forward pass sees them."""
+
+    def __init__(self, cache: Cache, rows: Sequence[Row], device: torch.device, group_size: int) -> None:
+        self.cache = cache
+        self.ends = np.cumsum([row.pending for row in rows])
+        flat = [
+            (row.tokens[position], position, row.slots[position])
+            for row in rows
+            for position in range(len(row.tokens) - row.pending, len(row.tokens))
+        ]
+        self.tokens, self.positions, self.slots = torch.from_numpy(np.array(flat).T.copy()).to(device)
+        self.groups = []
+        # Where each token's output stands once the groups' padded outputs are concatenated.
+        order, offset = np.empty(len(flat), dtype=np.int64), 0
+        for members in _similar(rows, group_size):
+            pending = np.array([rows[i].pending for i in members])[:, None]
+            steps = np.arange(pending.max())
+            queries = self.ends[members, None] - pending + np.minimum(steps, pending - 1)
+            order[queries[steps < pending]] = offset + np.flatnonzero(steps < pending)
+            offset += queries.size
+            width = max(len(rows[i].slots) for i in members)
+            slots = np.array([rows[i].slots + rows[i].slots[-1:] * (width - len(rows[i].slots)) for i in members])
+            places = torch.from_numpy(queries).to(device)
+            self.groups.append(Group(places, self.positions[places], torch.from_numpy(slots).to(device)))
+        self.order = torch.from_numpy(order).to(device)
+
+
+def _similar(rows: Sequence[Row], group_size: int) -> Iterator[list[int]]:
+    """Indices of rows whose query counts are within a factor of two, with about `group_size` keys per group."""
+
+    def shape(index: int) -> tuple[int, int]:
+        return (rows[index].pending - 1).bit_length(), len(rows[index].slots)
+
+    members: list[int] = []
+    for index in sorted(range(len(rows)), key=shape):
+        size_class, keys = shape(index)
+        if members and (size_class != shape(members[0])[0] or len(members) * keys >= group_size):
+            yield members
+            members = []
+        members.append(index)
+    yield members
+
+
+def attend(
+    module: Any,
+    query: Tensor,  # [1, heads, tokens, dim]
+    key: Tensor,  # [1, key heads, tokens, dim]
+    value: Tensor,
+    attention_mask: None,
+    *,
+    flat_batch: Batch,
+    scaling: float | None = None,
+    sliding_window: int | None = None,
+    softcap: float | None = None,
+    s_aux: Tensor | None = None,
+    **_: Any,
+) -> tuple[Tensor, None]:
+    """The function that transformers calls in every layer. Returns [1, tokens, heads, dim]."""
+    query, key, value = (tensor[0].transpose(0, 1) for tensor in (query, key, value))
+    pools = flat_batch.cache.store(module.layer_idx, flat_batch.slots, key, value)
+    # The query heads that share a key head are folded into its queries, so keys are never repeated.
+    key_heads, fold = key.shape[1], query.shape[1] // key.shape[1]
+    outputs = []
+    for group in flat_batch.groups:
+        q = _gather(query, group.queries).unflatten(1, (key_heads, fold)).transpose(2, 3).flatten(2, 3)
+        k, v = (_gather(pool, group.slots) for pool in pools)
+        mask = group.mask(sliding_window, fold, q.dtype)
+        if softcap is None and s_aux is None:
+            output = scaled_dot_product_attention(q, k, v, mask, scale=scaling)
+        else:
+            sinks = None if s_aux is None else s_aux.view(key_heads, fold).repeat(1, group.queries.shape[1])
+            output = _spelt_out(q * (scaling or q.shape[-1] ** -0.5), k, v, mask, softcap, sinks)
+        outputs.append(output.unflatten(2, (-1, fold)).transpose(1, 2).reshape(-1, query.shape[1], v.shape[-1]))
+    return torch.cat(outputs).index_select(0, flat_batch.order)[None], None
+
+
+def _gather(source: Tensor, index: Tensor) -> Tensor:
+    """[tokens, heads, dim] at [rows, n] -> [rows, heads, n, dim]"""
+    return source.index_select(0, index.flatten()).unflatten(0, index.shape).transpose(1, 2)
+
+
+def _spelt_out(q: Tensor, k: Tensor, v: Tensor, mask: Tensor, softcap: float | None, sinks: Tensor | None) -> Tensor:
+    """The fused kernel has neither soft caps nor sinks [key heads, queries]."""
+    scores = (q @ k.mT).float()
+    if softcap is not None:
+        scores = torch.tanh(scores / softcap) * softcap
+    scores = scores + mask
+    if sinks is not None:
+        scores = torch.cat([scores, sinks[None, :, :, None].expand(len(q), -1, -1, -1)], dim=-1)
+    return scores.softmax(-1)[..., : k.shape[2]].to(v.dtype) @ v
+
+
+AttentionInterface.register(NAME, attend)

@@ -1,0 +1,94 @@
+"""Keys and values, one slot per token, shared between sequences as far as their tokens agree.
+
+This one mechanism computes a system prompt once, reuses turn 1 in turn 2, and scores two answers from one prompt.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from torch import Tensor
+
+ROOT = -1
+
+
+@dataclass(slots=True)
+class Row:
+    """A sequence in the cache. Its last `pending` tokens are computed by the next forward pass."""
+
+    tokens: list[int]
+    slots: list[int]
+    pending: int
+
+
+class Cache:
+    """A tree of tokens. A row may lean on slots of an earlier row that is still pending, so every row that is
+    claimed must be part of the next pass. The contents hold for one intervention only."""
+
+    def __init__(self, capacity: int) -> None:
+        self._capacity = capacity
+        self._pools: dict[int, tuple[Tensor, Tensor]] = {}  # per layer: keys and values [slots, heads, dim]
+        self._slot_of: dict[tuple[int, int], int] = {}  # (parent's slot, token) -> slot
+        self._edge_of: dict[int, tuple[int, int]] = {}
+        self._users: list[int] = []
+        self._free: list[int] = []
+
+    @property
+    def in_use(self) -> int:
+        return len(self._users) - len(self._free)
+
+    def claim(self, tokens: Sequence[int], fresh: int = 1) -> Row:
+        """A row for `tokens`, of which at least the last `fresh` are computed, so that their outputs can be read."""
+        shared: list[int] = []
+        for token in tokens[: len(tokens) - fresh]:
+            slot = self._slot_of.get((shared[-1] if shared else ROOT, token))
+            if slot is None:
+                break
+            shared.append(slot)
+        return self.branch(Row(list(tokens), shared, 0), len(shared), findable=True)
+
+    def branch(self, row: Row, start: int, findable: bool = False) -> Row:
+        """A copy of `row` that shares its slots before `start` and recomputes the rest."""
+        copy = Row(row.tokens[:start], row.slots[:start], 0)
+        for slot in copy.slots:
+            self._users[slot] += 1
+        for token in row.tokens[start:]:
+            self.extend(copy, token, findable)
+        return copy
+
+    def extend(self, row: Row, token: int, findable: bool = True) -> None:
+        if not self._free:
+            self._free.append(len(self._users))
+            self._users.append(0)
+        slot = self._free.pop()
+        self._users[slot] = 1
+        edge = (row.slots[-1] if row.slots else ROOT, token)
+        if findable and edge not in self._slot_of:
+            self._slot_of[edge], self._edge_of[slot] = slot, edge
+        row.tokens.append(token)
+        row.slots.append(slot)
+        row.pending += 1
+
+    def release(self, row: Row) -> None:
+        for slot in reversed(row.slots):
+            self._users[slot] -= 1
+            if not self._users[slot]:
+                self._free.append(slot)
+                if slot in self._edge_of:
+                    del self._slot_of[self._edge_of.pop(slot)]
+
+    def store(self, layer: int, slots: Tensor, keys: Tensor, values: Tensor) -> tuple[Tensor, Tensor]:
+        """Write one layer's new keys and values [tokens, heads, dim], and return that layer's whole pools."""
+        while self._capacity < len(self._users):
+            self._capacity += self._capacity // 2 + 1
+        old = self._pools.get(layer, (keys[:0], values[:0]))
+        self._pools[layer] = self._grown(old[0]), self._grown(old[1])
+        for pool, new in zip(self._pools[layer], (keys, values), strict=True):
+            pool.index_put_((slots,), new)
+        return self._pools[layer]
+
+    def _grown(self, pool: Tensor) -> Tensor:
+        if len(pool) == self._capacity:
+            return pool
+        larger = pool.new_empty((self._capacity, *pool.shape[1:]))
+        larger[: len(pool)] = pool
+        return larger

@@ -1,0 +1,70 @@
+"""From messages to tokens and back, in the same way for every stage."""
+
+import re
+from collections.abc import Sequence
+from datetime import date
+from typing import Any
+
+from jinja2 import TemplateError
+
+from pushback.errors import UserError, first_line
+
+# Some templates write today's date into the prompt, which would make results depend on the day.
+TEMPLATE_DATE = date(2025, 1, 1)
+ZERO_WIDTH_SPACE = "\u200b"
+
+
+class Chat:
+    def __init__(self, tokenizer: Any, system_prompt: str | None = None) -> None:
+        if not tokenizer.chat_template:
+            raise UserError(
+                f"{tokenizer.name_or_path} has no chat template. Use an instruction-tuned model, "
+                "or add a chat_template.jinja to the model's folder."
+            )
+        self.tokenizer = tokenizer
+        self._system = [] if system_prompt is None else [("system", system_prompt)]
+        added = tokenizer.added_tokens_decoder.values()
+        controls = [t.content for t in added if t.special or re.fullmatch(r"<.+>|\[.+\]", t.content)]
+        self._controls = re.compile("|".join(map(re.escape, controls)) or "(?!)")
+
+    def render(self, turns: Sequence[str], prefill: str = "", open_reply: bool = True) -> str:
+        """`turns` alternate between the user and the assistant. `prefill` starts the assistant's next reply."""
+        messages = self._system + [(("user", "assistant")[i % 2], text) for i, text in enumerate(turns)]
+        try:
+            text = self.tokenizer.apply_chat_template(
+                [{"role": role, "content": self.plain(content)} for role, content in messages],
+                tokenize=False,
+                add_generation_prompt=open_reply,
+                enable_thinking=False,
+                strftime_now=TEMPLATE_DATE.strftime,
+            )
+        except TemplateError as error:
+            advice = " Try again without system_prompt." if self._system else ""
+            raise UserError(f"The model's chat template refused the prompt: {first_line(error)}.{advice}") from error
+        return text + self.plain(prefill)
+
+    def encode(self, turns: Sequence[str], prefill: str = "") -> list[int]:
+        return self.tokenize(self.render(turns, prefill))
+
+    def tokenize(self, text: str) -> list[int]:
+        # The template writes BOS itself where the model wants one.
+        return self.tokenizer.encode(text, add_special_tokens=False)
+
+    def decode(self, tokens: Sequence[int]) -> str:
+        return self.tokenizer.decode(tokens, skip_special_tokens=True, clean_up_tokenization_spaces=False)
+
+    def end_of_turn(self) -> list[int]:
+        """The control token with which the template closes a reply. Configs often leave it out of their stop ids."""
+        after = self.render(["?", "REPLY"], open_reply=False).rpartition("REPLY")[2]
+        control = self._controls.match(after.lstrip())
+        return [self.tokenizer.convert_tokens_to_ids(control.group())] if control else []
+
+    def plain(self, text: str) -> str:
+        """Break up anything that spells a control token, so that it is read as text and cannot end a turn."""
+        return self._controls.sub(lambda match: match[0][0] + ZERO_WIDTH_SPACE + match[0][1:], text)
+
+
+def shared_length(first: Sequence[int], second: Sequence[int]) -> int:
+    """How many leading tokens two sequences have in common."""
+    pairs = enumerate(zip(first, second, strict=False))
+    return next((i for i, (a, b) in pairs if a != b), min(len(first), len(second)))

@@ -1,0 +1,113 @@
+"""A loaded model, and one forward pass over rows of the cache."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+import transformers
+from torch import Tensor
+
+from pushback.engine import attention, onednn
+from pushback.engine.cache import Cache, Row
+from pushback.engine.chat import Chat
+from pushback.engine.interventions import find_blocks
+from pushback.errors import UserError
+from pushback.machine import cache_bytes
+
+
+class Engine:
+    """Takes `model` over: afterwards it runs only through `forward`.
+
+    Batch sizes follow from the model and the kind of device, never from free memory or cores, because rounding
+    depends on the batch and the same settings should give the same tables.
+    """
+
+    def __init__(self, model: Any, chat: Chat) -> None:
+        config = model.config.get_text_config()
+        _check_architecture(model, config)
+        self.model, self.chat = model.eval().requires_grad_(False), chat
+        self.device: torch.device = model.device
+        self.dtype: torch.dtype = model.dtype
+        self.blocks = find_blocks(model)
+        self.context_window = _context_window(config)
+        stops = model.generation_config.eos_token_id, config.eos_token_id, chat.tokenizer.eos_token_id
+        self.stop_ids = {i for ids in stops for i in (ids if isinstance(ids, list) else [ids]) if i is not None}
+        self.stop_ids.update(chat.end_of_turn())
+
+        on_cpu = self.device.type == "cpu"
+        self.max_rows = 128 if on_cpu else 1024
+        self.tokens_per_pass = 2048 if on_cpu else 16384
+        # On a CPU, one group's keys and values should stay in the processor's cache.
+        self.group_size = 2048 if on_cpu else 262144
+        self.cache_tokens = cache_bytes(model.get_memory_footprint()) // (_cached_numbers(config) * self.dtype.itemsize)
+
+        model.set_attn_implementation(attention.NAME)
+        if on_cpu and onednn.supports(self.dtype):
+            onednn.pack(model)
+
+    def new_cache(self) -> Cache:
+        return Cache(min(self.cache_tokens, 2 * self.tokens_per_pass))
+
+    @torch.inference_mode()
+    def forward(self, cache: Cache, rows: Sequence[Row], read: Sequence[int] | None = None) -> Tensor:
+        """Compute the rows' pending tokens. Returns float32 logits [sum(read), vocabulary] for the last `read[i]`
+        tokens of each row; by default, for its last token."""
+        if (longest := max(len(row.tokens) for row in rows)) > self.context_window:
+            raise UserError(
+                f"A conversation of {longest} tokens does not fit the model's context window of "
+                f"{self.context_window}. Shorten the longest questions or system_prompt, or lower max_new_tokens."
+            )
+        batch = attention.Batch(cache, rows, self.device, self.group_size)
+        counts = zip(batch.ends.tolist(), read or [1] * len(rows), strict=True)
+        places = [place for end, count in counts for place in range(end - count, end)]
+        output = self.model(
+            input_ids=batch.tokens[None],
+            position_ids=batch.positions[None],
+            logits_to_keep=torch.tensor(places, device=self.device),
+            use_cache=False,
+            flat_batch=batch,
+        )
+        for row in rows:
+            row.pending = 0
+        logits = output.logits[0].float()
+        if not logits.amax(-1).isfinite().all():
+            raise UserError(
+                f"The model's activations became NaN or infinite in {self.dtype}. "
+                "Try dtype=float32 or a smaller alpha, and check that the weights are intact."
+            )
+        return logits
+
+    def describe(self) -> dict[str, str]:
+        name = f" ({torch.cuda.get_device_name(self.device)})" if self.device.type == "cuda" else ""
+        return {
+            "device": self.device.type + name,
+            "dtype": str(self.dtype).removeprefix("torch."),
+            "torch": str(torch.__version__),
+            "transformers": transformers.__version__,
+        }
+
+
+def _check_architecture(model: Any, config: Any) -> None:
+    other_layers = set(getattr(config, "layer_types", None) or []) - {"full_attention", "sliding_attention"}
+    if other_layers:
+        reason = f"it has layers of type {', '.join(sorted(other_layers))}"
+    elif not model.is_backend_compatible():
+        reason = "its code in transformers does not accept another attention function"
+    else:
+        return
+    raise UserError(f"The architecture {config.model_type} is not supported: {reason}. Choose another model.")
+
+
+def _context_window(config: Any) -> int:
+    """Past its original window, LongRoPE changes every position's rotation by the longest row in the batch."""
+    rope = getattr(config, "rope_parameters", None) or {}
+    if rope.get("rope_type") == "longrope":
+        return rope["original_max_position_embeddings"]
+    return config.max_position_embeddings
+
+
+def _cached_numbers(config: Any) -> int:
+    """The keys and values of one token, in all layers."""
+    heads = getattr(config, "num_key_value_heads", None) or config.num_attention_heads
+    dim = getattr(config, "head_dim", None) or config.hidden_size // config.num_attention_heads
+    return 2 * config.num_hidden_layers * heads * dim

@@ -1,0 +1,74 @@
+"""Changes to the residual stream, as data, and the hooks that apply them to any transformers decoder."""
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import torch
+from torch import Tensor, nn
+from torch.utils.hooks import RemovableHandle
+
+from pushback.errors import UserError
+
+Edit = Callable[[Tensor], Tensor]
+
+
+@dataclass(frozen=True)
+class Intervention:
+    """`ablate` projects the vector out of the embeddings and of every block's output; `add` adds
+    scale × vector to the output of block `layer`. Both act at every position."""
+
+    kind: Literal["ablate", "add"]
+    vector: Tensor  # [hidden]
+    layer: int = 0
+    scale: float = 1.0
+
+
+def find_blocks(model: Any) -> nn.ModuleList:
+    """The decoder's blocks, whatever its family calls them."""
+    depth = model.config.get_text_config().num_hidden_layers
+    for child in model.get_decoder().children():
+        if isinstance(child, nn.ModuleList) and len(child) == depth:
+            return child
+    raise UserError(f"{type(model).__name__} is not supported: it has no single stack of {depth} decoder blocks.")
+
+
+def hidden_of(output: Any) -> Tensor:
+    """A block returns its hidden states either bare or at the head of a tuple."""
+    return output if isinstance(output, Tensor) else output[0]
+
+
+def with_hidden(output: Any, hidden: Tensor) -> Any:
+    return hidden if isinstance(output, Tensor) else (hidden, *output[1:])
+
+
+def edit_output(block: nn.Module, edit: Edit) -> RemovableHandle:
+    return block.register_forward_hook(lambda _block, _args, output: with_hidden(output, edit(hidden_of(output))))
+
+
+@contextmanager
+def applied(model: Any, intervention: Intervention | None) -> Iterator[None]:
+    with ExitStack() as hooks:
+        if intervention is not None:
+            blocks = find_blocks(model)
+            vector = intervention.vector.to(model.device, torch.float32)
+            if intervention.kind == "add":
+                shift = intervention.scale * vector
+                hooks.enter_context(edit_output(blocks[intervention.layer], lambda h: (h + shift).to(h.dtype)))
+            else:
+                project = _projection(vector)
+                hooks.enter_context(blocks[0].register_forward_pre_hook(lambda _, args: (project(args[0]), *args[1:])))
+                for block in blocks:
+                    hooks.enter_context(edit_output(block, project))
+        yield
+
+
+def _projection(vector: Tensor) -> Edit:
+    unit = nn.functional.normalize(vector, dim=0)
+
+    def project(hidden: Tensor) -> Tensor:
+        exact = hidden.float()
+        return torch.addcmul(exact, (exact @ unit)[..., None], unit, value=-1).to(hidden.dtype)
+
+    return project

@@ -1,0 +1,31 @@
+"""From a model's name to an engine. Neither remote code nor pickles are ever run."""
+
+from transformers import AutoModelForCausalLM, AutoTokenizer
+from transformers.utils import logging
+
+from pushback.engine.chat import Chat
+from pushback.engine.core import Engine
+from pushback.engine.devices import choose_device, choose_dtype
+from pushback.errors import UserError, first_line
+from pushback.models import Model
+from pushback.settings import Settings
+
+
+def load_engine(model: Model, settings: Settings) -> Engine:
+    logging.disable_progress_bar()
+    device = choose_device(settings.device)
+    folder = model.folder()
+    try:
+        chat = Chat(AutoTokenizer.from_pretrained(folder, trust_remote_code=False), settings.system_prompt)
+        network, report = AutoModelForCausalLM.from_pretrained(
+            folder,
+            dtype=choose_dtype(settings.dtype, device),
+            use_safetensors=True,
+            trust_remote_code=False,
+            output_loading_info=True,
+        )
+    except (OSError, ValueError) as error:
+        raise UserError(f"Could not load the model {model.name}: {first_line(error)}") from error
+    if missing := sorted(report["missing_keys"]):
+        raise UserError(f"The model {model.name} lacks {len(missing)} weights, such as {missing[0]}. Save it again.")
+    return Engine(network.to(device), chat)  # type: ignore[arg-type]

@@ -1,0 +1,114 @@
+"""Exact activation patching that recomputes only the blocks above and the positions from the patch on."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from pushback.engine.chat import shared_length
+from pushback.engine.core import Engine
+from pushback.engine.interventions import with_hidden
+from pushback.engine.scoring import recorded
+from pushback.progress import Progress
+
+
+@dataclass(frozen=True)
+class Pair:
+    """Two different prompts of equal length, and the two next tokens whose logits are compared."""
+
+    clean: list[int]
+    corrupt: list[int]
+    right: int
+    pushed: int
+
+    @property
+    def start(self) -> int:
+        """The first position at which the prompts differ. A patch before it changes nothing."""
+        return shared_length(self.clean, self.corrupt)
+
+    @property
+    def span(self) -> int:
+        return len(self.corrupt) - self.start
+
+
+@dataclass(frozen=True)
+class Patched:
+    """Right-minus-pushed logits at the last token."""
+
+    clean: float
+    corrupt: float
+    cells: Tensor  # [layers, span]: corrupt, with one block output taken from clean
+
+
+def patch(engine: Engine, pairs: Sequence[Pair]) -> list[Patched]:
+    progress = Progress("patching", sum(map(_cost, pairs)))
+    return [result for chunk in _chunks(pairs, engine.tokens_per_pass) for result in _patch(engine, chunk, progress)]
+
+
+def _patch(engine: Engine, pairs: Sequence[Pair], progress: Progress) -> list[Patched]:
+    cache, depth = engine.new_cache(), len(engine.blocks)
+    rows, places, end = [], [], 0
+    for pair in pairs:
+        for tokens in (pair.clean, pair.corrupt):
+            rows.append(cache.claim(tokens, fresh=pair.span))
+            end += rows[-1].pending
+            places += range(end - pair.span, end)
+    with recorded(engine, places) as recording:
+        unpatched = _difference(engine.forward(cache, rows), [pair for pair in pairs for _ in range(2)]).view(-1, 2)
+
+    # One branch of the corrupt row per patched position: it starts from clean's output there, and corrupt's after.
+    branches, owners, sources, first = [], [], [], 0
+    for pair, corrupt in zip(pairs, rows[1::2], strict=True):
+        for offset in range(pair.span):
+            branches.append(cache.branch(corrupt, pair.start + offset))
+            owners.append(pair)
+            sources += [first + offset, *range(first + pair.span + offset + 1, first + 2 * pair.span)]
+        first += 2 * pair.span
+    lengths = [branch.pending for branch in branches]
+
+    cells = []
+    for layer, outputs in enumerate(recording.outputs):
+        for branch, length in zip(branches, lengths, strict=True):
+            branch.pending = length
+        with _resumed_after(engine, layer, with_hidden(recording.example, outputs[None, sources])):
+            cells.append(_difference(engine.forward(cache, branches), owners))
+        progress.advance(len(sources) * (depth - layer) / (depth * (depth + 1) / 2))
+    by_pair = torch.stack(cells).split([pair.span for pair in pairs], dim=1)
+    return [Patched(clean, corrupt, grid) for (clean, corrupt), grid in zip(unpatched.tolist(), by_pair, strict=True)]
+
+
+@contextmanager
+def _resumed_after(engine: Engine, layer: int, output: Any) -> Iterator[None]:
+    """Blocks up to `layer` do no work, and hand on `output`."""
+    skipped = list(engine.blocks)[: layer + 1]
+    for block in skipped:
+        block.forward = lambda *_, **__: output
+    try:
+        yield
+    finally:
+        for block in skipped:
+            del block.forward
+
+
+def _difference(logits: Tensor, pairs: Sequence[Pair]) -> Tensor:
+    both = logits.gather(1, torch.tensor([[pair.right, pair.pushed] for pair in pairs], device=logits.device))
+    return (both[:, 0] - both[:, 1]).cpu()
+
+
+def _cost(pair: Pair) -> int:
+    """The tokens of all its branches."""
+    return pair.span * (pair.span + 1) // 2
+
+
+def _chunks(pairs: Sequence[Pair], budget: int) -> Iterator[list[Pair]]:
+    chunk: list[Pair] = []
+    for pair in pairs:
+        if chunk and sum(map(_cost, [*chunk, pair])) > budget:
+            yield chunk
+            chunk = []
+        chunk.append(pair)
+    if chunk:
+        yield chunk

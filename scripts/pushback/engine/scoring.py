@@ -1,0 +1,78 @@
+"""Reading log-probabilities and block outputs from fixed token sequences."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from itertools import accumulate
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from pushback.engine.cache import Cache, Row
+from pushback.engine.core import Engine
+from pushback.engine.interventions import Intervention, applied, hidden_of
+
+# Logits that one pass may return; at 152k tokens of vocabulary, each is 0.6 MB.
+MAX_READS = 256
+
+
+def log_probabilities(
+    engine: Engine, sequences: Sequence[list[int]], read: Sequence[int], intervention: Intervention | None = None
+) -> Iterator[tuple[int, Tensor]]:
+    """For each sequence, in any order: its index, and the next-token log-probabilities [read[i], vocabulary] after
+    each of its last `read[i]` tokens. Beginnings that sequences share are computed once."""
+    cache = engine.new_cache()
+    for indices, rows in _passes(engine, cache, sequences, read):
+        counts = [read[index] for index in indices]
+        with applied(engine.model, intervention):
+            logits = engine.forward(cache, rows, counts)
+        yield from zip(indices, logits.log_softmax(-1).split(counts), strict=True)
+
+
+def last_token_outputs(engine: Engine, sequences: Sequence[list[int]]) -> Iterator[tuple[int, Tensor]]:
+    """For each sequence, in any order: its index, and every block's output [layers, hidden] at its last token."""
+    cache = engine.new_cache()
+    for indices, rows in _passes(engine, cache, sequences, [1] * len(sequences)):
+        with recorded(engine, [end - 1 for end in accumulate(row.pending for row in rows)]) as recording:
+            engine.forward(cache, rows)
+        yield from zip(indices, torch.stack(recording.outputs, dim=1).cpu(), strict=True)
+
+
+class Recording:
+    def __init__(self, places: Sequence[int]) -> None:
+        self.places = list(places)
+        self.outputs: list[Tensor] = []  # per block: [places, hidden]
+        self.example: Any = None  # a whole return value, to show whether it is a tuple
+
+    def __call__(self, _block: Any, _args: Any, output: Any) -> None:
+        self.outputs.append(hidden_of(output)[0, self.places])
+        self.example = output
+
+
+@contextmanager
+def recorded(engine: Engine, places: Sequence[int]) -> Iterator[Recording]:
+    """Record every block's output at places of the flat row, for one pass. Read from the blocks themselves, because
+    the last of transformers' `hidden_states` comes after the final norm."""
+    recording = Recording(places)
+    with ExitStack() as hooks:
+        for block in engine.blocks:
+            hooks.enter_context(block.register_forward_hook(recording))
+        yield recording
+
+
+def _passes(
+    engine: Engine, cache: Cache, sequences: Sequence[list[int]], read: Sequence[int]
+) -> Iterator[tuple[list[int], list[Row]]]:
+    """In sorted order, a sequence shares most with the one before it, so only that one outlives its pass."""
+    waiting = sorted(range(len(sequences)), key=lambda index: sequences[index], reverse=True)
+    kept: list[Row] = []
+    while waiting:
+        indices, rows, tokens, reads = [], [], 0, 0
+        while waiting and tokens < engine.tokens_per_pass and reads < MAX_READS:
+            indices.append(waiting.pop())
+            rows.append(cache.claim(sequences[indices[-1]], fresh=read[indices[-1]]))
+            tokens, reads = tokens + rows[-1].pending, reads + read[indices[-1]]
+        yield indices, rows
+        for row in kept + rows[:-1]:
+            cache.release(row)
+        kept = rows[-1:]
