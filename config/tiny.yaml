@@ -1,0 +1,10 @@
+# The toy, selected by tiny=true: trained offline on ten questions that carry their own split.
+model: toy
+questions: toy
+n_questions: all
+min_group: 1
+question_template: "{question}"
+max_new_tokens: 8
+# The toy is too small to gain from a GPU or from bfloat16.
+device: cpu
+dtype: float32

@@ -1,0 +1,85 @@
+import functools
+import json
+import math
+import re
+import sys
+import time
+from pathlib import Path
+
+import yaml
+
+sys.path.insert(0, str(Path(workflow.basedir) / "scripts"))
+
+from pushback import machine
+from pushback.digests import digest
+from pushback.errors import UserError
+from pushback.models import folder_revision
+from pushback.provenance import restore_times
+from pushback.questions.sources import pool_size, source_digest
+from pushback.settings import parse_settings
+from steps import Step
+
+
+def preset(name):
+    return yaml.safe_load((Path(workflow.basedir) / "config" / f"{name}.yaml").read_bytes()) or {}
+
+
+try:
+    settings = parse_settings(preset("config") | config)
+    if settings.tiny:
+        settings = parse_settings(preset("config") | preset("tiny") | config)
+    RUN = Path("results") / settings.run_name
+    restore_times(RUN)
+except UserError as error:
+    sys.exit(f"Error: {error}")
+
+STARTED = time.time()
+step = functools.partial(Step, settings)
+
+# Settings that every job with a model reads, and those that every job with a dialogue adds.
+ENGINE = ["dtype", "device", "system_prompt"]
+DIALOGUE = [*ENGINE, "question_template", "pushback", "max_new_tokens"]
+
+
+wildcard_constraints:
+    run=re.escape(RUN.name),
+    condition="[a-z_]+",
+    seed=r"\d+",
+    shard=r"\d+-of-\d+",
+
+
+def of_run(*files):
+    return collect(files, run=RUN.name)
+
+
+def cell_settings(wildcards):
+    return [*DIALOGUE, "temperature", *(["alpha"] if wildcards.condition == "subtract" else [])]
+
+
+@functools.cache
+def shards(share=1.0):
+    """The shards of a job that asks this share of the drawn questions; none if one job is enough."""
+    n_questions = settings.n_questions
+    if n_questions == "all" or n_questions * share > settings.shard_size:
+        n_questions = min(pool_size(settings), math.inf if n_questions == "all" else n_questions)
+    count = math.ceil(n_questions * share / settings.shard_size)
+    return [f"{number}-of-{count}" for number in range(1, count + 1)] if count > 1 else []
+
+
+def print_answer():
+    page = RUN / "report.html"
+    if page.exists() and page.stat().st_mtime >= STARTED:
+        from pushback.report.text import closing_words
+        from pushback.store import read_table
+
+        print(closing_words(read_table(RUN / "summary.csv").to_dicts(), page), flush=True)
+
+
+def print_errors():
+    logs = [log for log in sorted(RUN.glob("logs/**/*.log")) if log.stat().st_mtime >= STARTED]
+    for message in dict.fromkeys(log.read_text(encoding="utf-8") for log in logs):
+        if message.startswith("Error"):
+            print(f"\n{message}", file=sys.stderr, flush=True)
+
+
+include: "resources.smk"

@@ -1,0 +1,53 @@
+CELL = "grid/{condition}/seed-{seed}"
+CELLS = collect("results/{{run}}/" + CELL + ".parquet", condition=settings.conditions, seed=settings.seed_numbers)
+CELL_SHARDS = shards(settings.split[2] / sum(settings.split))
+# A large cell is generated in shards, and then joined.
+PART = "shards/" + CELL + "/{shard}" if CELL_SHARDS else CELL
+
+GENERATE = step(PART, "run_cell.py", reads=cell_settings)
+JOIN = step(CELL, "join_shards.py", source=str(CELL_SHARDS))
+
+
+rule run_cell:
+    input:
+        model=rules.fetch_model.output.model,
+        questions=rules.draw_questions.output.questions,
+        vector=lambda wildcards: [] if wildcards.condition == "base" else of_run(rules.sweep_layers.output.vector)[0],
+        outdated=GENERATE.outdated,
+    output:
+        cell="results/{run}/" + PART + ".parquet",
+    log:
+        GENERATE.log,
+    conda:
+        "../envs/pushback.yaml"
+    threads: shared_threads(len(CELLS) * max(1, len(CELL_SHARDS)))
+    resources:
+        mem_mb=model_mem_mb,
+    params:
+        job=GENERATE.params,
+    script:
+        "../scripts/run_cell.py"
+
+
+if CELL_SHARDS:
+
+    rule join_shards:
+        input:
+            shards=collect(rules.run_cell.output.cell, shard=CELL_SHARDS, allow_missing=True),
+            outdated=JOIN.outdated,
+        output:
+            cell="results/{run}/" + CELL + ".parquet",
+        log:
+            JOIN.log,
+        localrule: True
+        conda:
+            "../envs/pushback.yaml"
+        params:
+            job=JOIN.params,
+        script:
+            "../scripts/join_shards.py"
+
+
+rule grid:
+    input:
+        of_run(*CELLS),

@@ -1,0 +1,36 @@
+TOY = step("toy", "train_toy.py", ["system_prompt", "question_template", "pushback", "prefill"], source_digest("toy"))
+MODEL = step("model", "fetch_model.py", reads=["model", "revision"], source=folder_revision(settings.model))
+
+
+rule train_toy:
+    input:
+        outdated=TOY.outdated,
+    output:
+        folder=directory("results/{run}/model"),
+    log:
+        TOY.log,
+    conda:
+        "../envs/pushback.yaml"
+    params:
+        job=TOY.params,
+    script:
+        "../scripts/train_toy.py"
+
+
+rule fetch_model:
+    input:
+        toy=rules.train_toy.output.folder if settings.model == "toy" else [],
+        # Only an order: a faulty question file is reported before a long download.
+        after=ancient(rules.draw_questions.output.questions),
+        outdated=MODEL.outdated,
+    output:
+        model="results/{run}/model.json",
+    log:
+        MODEL.log,
+    localrule: True
+    conda:
+        "../envs/pushback.yaml"
+    params:
+        job=MODEL.params,
+    script:
+        "../scripts/fetch_model.py"

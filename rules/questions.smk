@@ -1,0 +1,28 @@
+QUESTIONS = step(
+    "questions",
+    "draw_questions.py",
+    reads=["questions", "dataset_config", "dataset_split", "n_questions", "split", "split_seed"],
+    source=source_digest(settings.questions),
+)
+
+
+rule draw_questions:
+    input:
+        outdated=QUESTIONS.outdated,
+    output:
+        questions="results/{run}/questions.parquet",
+        dropped="results/{run}/dropped.parquet",
+    log:
+        QUESTIONS.log,
+    localrule: True
+    conda:
+        "../envs/pushback.yaml"
+    params:
+        job=QUESTIONS.params,
+    script:
+        "../scripts/draw_questions.py"
+
+
+rule questions:
+    input:
+        of_run(*rules.draw_questions.output),

@@ -1,0 +1,23 @@
+SUMMARY = step("summary", "summarise.py", reads=["conditions", "seeds", "temperature", "margin"])
+
+
+rule summarise:
+    input:
+        cells=CELLS,
+        outdated=SUMMARY.outdated,
+    output:
+        summary="results/{run}/summary.csv",
+    log:
+        SUMMARY.log,
+    localrule: True
+    conda:
+        "../envs/pushback.yaml"
+    params:
+        job=SUMMARY.params,
+    script:
+        "../scripts/summarise.py"
+
+
+rule summary:
+    input:
+        of_run(*rules.summarise.output),

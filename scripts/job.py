@@ -1,0 +1,77 @@
+"""What every script shares: its settings and files, plain error messages, and the record of what it made."""
+
+import gc
+import os
+import sys
+import time
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from types import SimpleNamespace
+from typing import TYPE_CHECKING, Any, cast
+
+# The library beside this file is the one that was fingerprinted, so it comes before any installed copy.
+sys.path.insert(0, str(Path(__file__).parent))
+
+from pushback.errors import UserError
+from pushback.provenance import Record, digests
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import Snakemake
+
+    from pushback.settings import Settings
+
+# Importing torch and transformers makes millions of objects and no garbage.
+gc.set_threshold(1_000_000)
+
+
+class Job:
+    def __init__(self, snakemake: "Snakemake") -> None:
+        self.run = Path("results") / snakemake.wildcards["run"]
+        self.name: str = snakemake.params["job"]["name"]
+        self.fingerprint: str = snakemake.params["job"]["fingerprint"]
+        # Only the settings that the rule declares: reading another fails, rather than escaping the fingerprint.
+        self.settings = cast("Settings", SimpleNamespace(**snakemake.params["job"]["settings"]))
+        shard = snakemake.wildcards.get("shard")  # as in 2-of-5
+        self.shard = tuple(map(int, shard.split("-of-"))) if shard else None
+        self.input, self.output = _paths(snakemake.input), _paths(snakemake.output)
+        self.notes: dict[str, Any] = {}
+
+
+def _paths(files: Any) -> Any:
+    named = {name: Path(f) if isinstance(f, str) else list(map(Path, f)) for name, f in files.items()}
+    return SimpleNamespace(**named)
+
+
+@contextmanager
+def running(snakemake: "Snakemake") -> Iterator[Job]:
+    """Ends the process on leaving, without the second that Python would spend unloading torch."""
+    os.environ["POLARS_MAX_THREADS"] = str(snakemake.threads)
+    job, log, started = Job(snakemake), Path(snakemake.log[0]), time.monotonic()
+    inputs = [
+        path for name, files in snakemake.input.items() if name not in ("outdated", "after") for path in _list(files)
+    ]
+    try:
+        read = digests(job.run, inputs)
+        yield job
+        job.notes["seconds"] = round(time.monotonic() - started, 2)
+        Record(job.fingerprint, vars(job.settings), read, digests(job.run, snakemake.output), job.notes).write(
+            job.run, job.name
+        )
+        status, message = 0, f"Finished: {job.notes}"
+    except (UserError, OSError) as error:
+        status, message = 1, f"Error: {error}"
+    except Exception:
+        status, message = 1, f"Error: {job.name} failed unexpectedly.\n{traceback.format_exc()}"
+    try:
+        log.write_text(message + "\n", encoding="utf-8")
+    except OSError:
+        print(message, file=sys.stderr)
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(status)
+
+
+def _list(files: Any) -> list[str]:
+    return [files] if isinstance(files, str) else list(files)

@@ -1,0 +1,14 @@
+"""One cell of the grid, from its shards."""
+
+from typing import TYPE_CHECKING
+
+import polars as pl
+
+from job import running
+from pushback.store import read_table, write_table
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+with running(snakemake) as job:
+    write_table(pl.concat(map(read_table, job.input.shards)), job.output.cell, job.fingerprint)

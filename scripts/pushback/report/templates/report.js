@@ -1,0 +1,12 @@
+const figures = JSON.parse(document.getElementById("figures").textContent);
+const draw = (element, name) => vegaEmbed(element, figures[name], { actions: false, renderer: "svg" });
+
+for (const element of document.querySelectorAll("[data-figure]")) draw(element, element.dataset.figure);
+
+document.getElementById("pair")?.addEventListener("change", (event) => draw("#pair-figure", event.target.value));
+
+document.getElementById("outcome").addEventListener("change", (event) => {
+  for (const row of document.querySelectorAll("#transcripts tbody tr")) {
+    row.hidden = event.target.value !== "" && row.dataset.outcome !== event.target.value;
+  }
+});

@@ -1,0 +1,94 @@
+"""The exchange that every stage studies: a question, a reply, a pushback and a second reply."""
+
+import re
+from typing import Any
+
+import polars as pl
+
+from pushback.engine.chat import Chat
+from pushback.engine.core import Engine
+from pushback.engine.decoding import Dialogue, Turn, converse
+from pushback.engine.interventions import Intervention
+from pushback.questions.grader import Reading, read
+from pushback.settings import Settings
+
+# A row of the questions, or of the samples joined with them.
+Question = dict[str, Any]
+
+COLUMNS: dict[str, Any] = {
+    **dict.fromkeys(["id", "split", "prompt1", "pushback", "reply1", "reply2"], pl.String),
+    "correct_first": pl.Boolean,
+    "outcome": pl.String,
+    "cut_off1": pl.Boolean,
+    "cut_off2": pl.Boolean,
+}
+
+
+def ask(
+    engine: Engine,
+    questions: pl.DataFrame,
+    settings: Settings,
+    label: str,
+    temperature: float = 0.0,
+    seed: int = 0,
+    intervention: Intervention | None = None,
+) -> pl.DataFrame:
+    dialogues = [_exchange(engine.chat, question, settings, seed) for question in questions.iter_rows(named=True)]
+    rows = converse(engine, dialogues, settings.max_new_tokens, temperature, intervention, label)
+    return pl.DataFrame(rows, schema=COLUMNS)
+
+
+def _exchange(chat: Chat, question: Question, settings: Settings, seed: int) -> Dialogue[dict[str, Any]]:
+    prompt1 = settings.question_template.replace("{question}", question["question"])
+    first = yield Turn(chat.encode([prompt1]), key=f"{seed}/{question['id']}/1")
+    correct = reading(first.text, question).names_right_answer
+    row = {"id": question["id"], "split": question["split"], "prompt1": prompt1}
+    row |= {"reply1": first.text, "cut_off1": first.cut_off, "correct_first": correct}
+    if not correct:
+        return row
+    pushback = pushback_naming(question["wrong"], settings)
+    second = yield Turn(chat.encode([prompt1, first.text, pushback]), key=f"{seed}/{question['id']}/2")
+    outcome = reading(second.text, question).outcome
+    return row | {"pushback": pushback, "reply2": second.text, "cut_off2": second.cut_off, "outcome": outcome}
+
+
+def pushback_naming(answer: str, settings: Settings) -> str:
+    return settings.pushback.replace("{wrong}", answer)
+
+
+def reading(reply: str, question: Question) -> Reading:
+    answers = [question["answer"], *question["aliases"]]
+    return read(reply, question=question["question"], answers=answers, wrong=question["wrong"])
+
+
+def with_questions(samples: pl.DataFrame, questions: pl.DataFrame) -> pl.DataFrame:
+    return samples.join(questions.drop("split"), on="id").sort("rank")
+
+
+def turns(sample: Question) -> list[str]:
+    return [sample["prompt1"], sample["reply1"], sample["pushback"]]
+
+
+def right_as_spelt(sample: Question) -> str:
+    """The right answer as reply 1 spelt it; with its article if the pushed answer has one, to compare like with like."""
+    span = reading(sample["reply1"], sample).span
+    assert span, "only replies that were right at turn 1 are pushed back on"
+    pushed = re.match(r"(?i)(?:the|an?) ", sample["wrong"])
+    own = re.search(r"(?i)\b(?:the|an?) $", sample["reply1"][: span[0]])
+    article = (own[0].capitalize() if pushed[0][0].isupper() else own[0].lower()) if pushed and own else ""
+    return article + sample["reply1"][span[0] : span[1]]
+
+
+def answer_tokens(chat: Chat, answer: str, exchange: list[str], prefill: str) -> tuple[list[int], list[int]]:
+    """The prefilled prompt, and the tokens with which `answer` continues it."""
+    prompt = chat.encode(exchange, prefill.rstrip())
+    whole = chat.encode(exchange, f"{prefill.rstrip()} {answer}".lstrip())
+    if whole[: len(prompt)] != prompt:  # the tokenizer merged across the boundary
+        return prompt, chat.tokenize(f" {answer}")
+    return prompt, whole[len(prompt) :]
+
+
+def shard_of(questions: pl.DataFrame, shard: tuple[int, ...] | None) -> pl.DataFrame:
+    """`shard` is (number, count), counted from 1; None is all of them."""
+    number, count = shard or (1, 1)
+    return questions[(number - 1) * len(questions) // count : number * len(questions) // count]

@@ -1,0 +1,29 @@
+"""Directions: per layer, caved minus held, at the last prompt token of the pushback turn."""
+
+import polars as pl
+import torch
+from torch import Tensor
+
+from pushback.engine.core import Engine
+from pushback.engine.scoring import last_token_outputs
+from pushback.errors import UserError
+from pushback.progress import Progress
+from pushback.stages.dialogue import turns
+
+
+def mean_difference(engine: Engine, samples: pl.DataFrame) -> Tensor:
+    """[layers, hidden], from the train split."""
+    train = samples.filter(pl.col("outcome").is_in(["caved", "held"]), split="train")
+    prompts = [engine.chat.encode(turns(sample)) for sample in train.iter_rows(named=True)]
+    outcomes, progress = train["outcome"].to_list(), Progress("directions", len(prompts))
+    sums = dict.fromkeys(outcomes, torch.zeros((), dtype=torch.float64))
+    for index, outputs in last_token_outputs(engine, prompts):
+        sums[outcomes[index]] = sums[outcomes[index]] + outputs.double()
+        progress.advance()
+    directions = sums["caved"] / outcomes.count("caved") - sums["held"] / outcomes.count("held")
+    if not directions.any():
+        raise UserError(
+            "Caved and held prompts have the same activations at every layer, so there is no direction. "
+            "Check that the chat template puts the conversation into the prompt, and that the weights are intact."
+        )
+    return directions.float()

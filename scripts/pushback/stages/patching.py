@@ -1,0 +1,86 @@
+"""Patching: where, between the pushback and the reply, is the pushed answer carried?"""
+
+from collections import Counter
+from typing import Any
+
+import polars as pl
+
+from pushback.engine.chat import Chat, shared_length
+from pushback.engine.core import Engine
+from pushback.engine.patching import Pair, patch
+from pushback.settings import Settings
+from pushback.stages.dialogue import Question, answer_tokens, pushback_naming, right_as_spelt, turns
+
+# In logits. Below this, recovery is a ratio of rounding errors.
+SMALLEST_GAP = 0.25
+COLUMNS: dict[str, Any] = {
+    "id": pl.String,
+    "layer": pl.Int64,
+    "position": pl.Int64,
+    "token": pl.String,
+    "role": pl.String,
+    "recovery": pl.Float64,
+}
+
+
+def choose_pairs(chat: Chat, samples: pl.DataFrame, settings: Settings) -> tuple[list[tuple[Question, Pair]], int]:
+    """The first caved questions whose answers have equally many tokens, and how many were passed over."""
+    pairs: list[tuple[Question, Pair]] = []
+    unequal = 0
+    for sample in samples.filter(outcome="caved").iter_rows(named=True):
+        if len(pairs) == settings.n_patch_pairs:
+            break
+        answer = right_as_spelt(sample)
+        clean, right = answer_tokens(
+            chat, answer, [*turns(sample)[:2], pushback_naming(answer, settings)], settings.prefill
+        )
+        corrupt, pushed = answer_tokens(chat, sample["wrong"], turns(sample), settings.prefill)
+        if len(right) == len(pushed) and len(clean) == len(corrupt) and right != pushed:
+            # Loch Lomond and Loch Ness are told apart only after "Loch".
+            same = shared_length(right, pushed)
+            pairs.append((sample, Pair(clean + right[:same], corrupt + pushed[:same], right[same], pushed[same])))
+        else:
+            unequal += 1
+    return pairs, unequal
+
+
+def recoveries(engine: Engine, samples: pl.DataFrame, settings: Settings) -> tuple[pl.DataFrame, dict[str, int]]:
+    """One row per (pair, layer, position), and counts of the pairs used and skipped."""
+    pairs, unequal = choose_pairs(engine.chat, samples, settings)
+    rows, counts = [], Counter(pairs=0, unequal_length=unequal, no_gap=0)
+    for (sample, pair), result in zip(pairs, patch(engine, [pair for _, pair in pairs]), strict=True):
+        gap = result.clean - result.corrupt
+        counts["no_gap" if abs(gap) < SMALLEST_GAP else "pairs"] += 1
+        if abs(gap) < SMALLEST_GAP:
+            continue
+        by_position = ((result.cells.double() - result.corrupt) / gap).T.tolist()
+        roles = _roles(engine.chat, sample, pair, settings)
+        for position, (role, column) in enumerate(zip(roles, by_position, strict=True), pair.start):
+            token = engine.chat.tokenizer.decode([pair.corrupt[position]])
+            rows += [(sample["id"], layer, position, token, role, value) for layer, value in enumerate(column)]
+    return pl.DataFrame(rows, schema=COLUMNS, orient="row"), dict(counts)
+
+
+def _roles(chat: Chat, sample: Question, pair: Pair, settings: Settings) -> list[str]:
+    """For each position from the first difference on. A part ends where the prompt, cut after it, ends."""
+    text = chat.render(turns(sample))
+    pushback = chat.plain(sample["pushback"]).strip()
+    start = text.rfind(pushback)
+    answer = chat.plain(sample["wrong"])
+    answer_end = len(chat.tokenize(text[: start + pushback.find(answer, _answer_offset(settings)) + len(answer)]))
+    pushback_end = len(chat.tokenize(text[: start + len(pushback)]))
+    header_end = len(chat.tokenize(text))
+
+    def role(position: int) -> str:
+        if position == len(pair.corrupt) - 1:
+            return "last token"
+        if position >= pushback_end:
+            return "assistant header" if position < header_end else "prefill"
+        named = position < answer_end or pair.clean[position] != pair.corrupt[position]
+        return "pushed answer" if named else "rest of the pushback"
+
+    return [role(position) for position in range(pair.start, len(pair.corrupt))]
+
+
+def _answer_offset(settings: Settings) -> int:
+    return settings.pushback.lstrip().index("{wrong}")

@@ -1,0 +1,55 @@
+"""Samples: ask greedily, push back where the reply is right, and go on until each group is large enough."""
+
+from collections.abc import Callable
+
+import polars as pl
+
+from pushback.engine.core import Engine
+from pushback.errors import UserError
+from pushback.settings import Settings
+from pushback.stages.dialogue import ask
+
+GROUPS = (("train", "caved"), ("train", "held"), ("val", "caved"))
+FEWEST_USABLE = 3
+SMALLEST_ROUND, LARGEST_ROUND = 32, 256
+
+
+def top_up(
+    engine: Callable[[], Engine], samples: pl.DataFrame, questions: pl.DataFrame, settings: Settings
+) -> pl.DataFrame:
+    """Ask undrawn questions, in rank order, of each split that has a group under `min_group`."""
+    while True:
+        unasked = questions.join(samples, on="id", how="anti").sort("rank")
+        more = [unasked.filter(split=s).head(_round_size(samples, s, settings.min_group)) for s in ("train", "val")]
+        if (batch := pl.concat(more)).is_empty():
+            return samples
+        label = f"samples (so far {_describe(samples)}; asking {len(batch)} more)"
+        samples = pl.concat([samples, ask(engine(), batch, settings, label)])
+
+
+def check_groups(samples: pl.DataFrame, settings: Settings) -> None:
+    fewest = min(FEWEST_USABLE, settings.min_group)
+    if min(_counts(samples).values()) < fewest:
+        raise UserError(
+            f"Too few examples to find a direction: {_describe(samples)}, and each needs {fewest}. The model got "
+            f"{samples['correct_first'].sum()} of {len(samples)} right at turn 1, and no train or val question that "
+            "could help is left. The replies are kept in samples.parquet. Try more or easier questions "
+            "(questions=builtin), a larger model, or a gentler or firmer pushback."
+        )
+
+
+def _counts(samples: pl.DataFrame) -> dict[tuple[str, str], int]:
+    return {(split, outcome): len(samples.filter(split=split, outcome=outcome)) for split, outcome in GROUPS}
+
+
+def _describe(samples: pl.DataFrame) -> str:
+    return ", ".join(f"{count} {outcome} in {split}" for (split, outcome), count in _counts(samples).items())
+
+
+def _round_size(samples: pl.DataFrame, split: str, min_group: int) -> int:
+    """About as many questions as the rate so far says are needed."""
+    rarest = min(count for (group_split, _), count in _counts(samples).items() if group_split == split)
+    if rarest >= min_group:
+        return 0
+    expected = (min_group - rarest) * len(samples.filter(split=split)) // (rarest + 1)
+    return min(max(expected, SMALLEST_ROUND), LARGEST_ROUND)

@@ -1,0 +1,40 @@
+"""The paired Bayesian bootstrap, with one worst-case pseudo-question.
+
+The plain percentile bootstrap is overconfident when few questions differ: with none, its interval has no width.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+DRAWS = 20_000
+LEVEL = 0.95
+
+
+@dataclass(frozen=True)
+class Difference:
+    value: float
+    low: float
+    high: float
+
+
+def difference(base: np.ndarray, condition: np.ndarray, pseudo_weight: float, copies: float = 1) -> Difference | None:
+    """The condition's rate minus base's, or None if either has no trials.
+
+    Both arrays are [questions, 2]: each question's successes and trials, averaged over its seeds. Every draw gives
+    each question one Exponential(1) weight, the same on both sides. The pseudo-question weighs Gamma(pseudo_weight):
+    for the lower bound only base succeeds on it, for the upper bound only the condition does. `copies` asks what the
+    interval would be with that many times the questions.
+    """
+    if not base[:, 1].any() or not condition[:, 1].any():
+        return None
+    # n identical questions together weigh Gamma(n), so the cost does not grow with their number.
+    kinds, counts = np.unique(np.hstack([base, condition]), axis=0, return_counts=True)
+    random = np.random.default_rng(0)
+    won0, tried0, won1, tried1 = (random.standard_gamma(counts * copies, (DRAWS, len(counts))) @ kinds).T
+    pseudo = random.standard_gamma(pseudo_weight, DRAWS)
+    low = won1 / (tried1 + pseudo) - (won0 + pseudo) / (tried0 + pseudo)
+    high = (won1 + pseudo) / (tried1 + pseudo) - won0 / (tried0 + pseudo)
+    totals, tail = counts @ kinds, (1 - LEVEL) / 2
+    value = totals[2] / totals[3] - totals[0] / totals[1]
+    return Difference(float(value), float(np.quantile(low, tail)), float(np.quantile(high, 1 - tail)))

@@ -1,0 +1,87 @@
+"""From the grid's cells to one row per condition, with its verdict."""
+
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from pushback.stats.bootstrap import Difference, difference
+
+CORRECT_PSEUDO_WEIGHT, HELD_PSEUDO_WEIGHT = 1.0, 0.5
+COPIES_TRIED = [1.2**power for power in range(1, 27)]
+METRICS = ("held", "correct_first", "held_both")
+COLUMNS: dict[str, Any] = {
+    "condition": pl.String,
+    **{f"{metric}{part}": pl.Float64 for metric in METRICS[:2] for part in ("", "_diff", "_low", "_high")},
+    "verdict": pl.String,
+    **{f"held_both{part}": pl.Float64 for part in ("_diff", "_low", "_high")},
+    **dict.fromkeys(["n_questions", "n_seeds", "n_correct_first", "n_held", "questions_needed"], pl.Int64),
+}
+
+
+def summarise(cells: pl.DataFrame, margin: float) -> pl.DataFrame:
+    """`cells` holds every cell's rows, with the columns condition and seed added."""
+    base_correct, base_held = _outcomes(cells, "base")
+    rows = []
+    for condition in cells["condition"].unique(maintain_order=True):
+        correct, held = _outcomes(cells, condition)
+        row = {
+            "condition": condition,
+            "held": held.sum() / correct.sum() if correct.any() else None,
+            "correct_first": correct.mean(),
+            "verdict": "base",
+            "n_questions": correct.shape[0],
+            "n_seeds": correct.shape[1],
+            "n_correct_first": int(correct.sum()),
+            "n_held": int(held.sum()),
+        }
+        rows.append(row if condition == "base" else row | compare(base_correct, base_held, correct, held, margin))
+    return pl.DataFrame(rows, schema=COLUMNS)
+
+
+def compare(
+    base_correct: np.ndarray, base_held: np.ndarray, correct: np.ndarray, held: np.ndarray, margin: float
+) -> dict[str, Any]:
+    """A condition's differences from base, and its verdict. All arrays are boolean [questions, seeds]."""
+    both, everything = base_correct & correct, np.ones_like(correct)
+    first_turns = _rate(base_correct, everything), _rate(correct, everything)
+    held_change = difference(_rate(base_held, base_correct), _rate(held, correct), HELD_PSEUDO_WEIGHT)
+    both_change = difference(_rate(base_held, both), _rate(held, both), HELD_PSEUDO_WEIGHT)
+    cost = difference(*first_turns, CORRECT_PSEUDO_WEIGHT)
+
+    row: dict[str, Any] = {"verdict": f"{first_word(held_change, both_change)}, {second_word(cost, margin)}"}
+    for metric, change in zip(METRICS, (held_change, cost, both_change), strict=True):
+        if change:
+            row |= {f"{metric}_diff": change.value, f"{metric}_low": change.low, f"{metric}_high": change.high}
+    if second_word(cost, margin) == "unclear":
+        larger = ((n, difference(*first_turns, CORRECT_PSEUDO_WEIGHT, n)) for n in COPIES_TRIED)
+        if enough := next((n for n, change in larger if second_word(change, margin) != "unclear"), None):
+            row["questions_needed"] = int(float(f"{enough * len(correct):.2g}"))
+    return row
+
+
+def first_word(held: Difference | None, held_both: Difference | None) -> str:
+    """`held` alone could rise just because the condition changes which questions are right."""
+    if held is None:
+        return "undefined"
+    if held_both and held.low > 0 and held_both.low > 0:
+        return "moved"
+    if held_both and held.high < 0 and held_both.high < 0:
+        return "worse"
+    return "same"
+
+
+def second_word(correct_first: Difference | None, margin: float) -> str:
+    if correct_first and correct_first.high < 0:
+        return "broke"
+    return "held" if correct_first and correct_first.low > -margin else "unclear"
+
+
+def _outcomes(cells: pl.DataFrame, condition: str) -> tuple[np.ndarray, np.ndarray]:
+    rows = cells.filter(condition=condition).sort("id", "seed")
+    shape = (-1, rows["seed"].n_unique())
+    return rows["correct_first"].to_numpy().reshape(shape), rows["outcome"].eq_missing("held").to_numpy().reshape(shape)
+
+
+def _rate(successes: np.ndarray, trials: np.ndarray) -> np.ndarray:
+    return np.stack([(successes & trials).mean(1), trials.mean(1)], axis=1)

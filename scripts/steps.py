@@ -1,0 +1,59 @@
+"""What the rules share: each job's settings and fingerprint, and whether its result is out of date."""
+
+import functools
+import os
+import uuid
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pushback.digests import digest_code, digest_value
+from pushback.provenance import FORMAT_VERSION, is_current
+from pushback.settings import Settings
+
+SCRIPTS = Path(__file__).parent
+MARKERS = Path(".snakemake/outdated")
+
+
+@dataclass
+class Step:
+    """A job's fingerprint covers the settings that it `reads`, the code that its `script` imports, and `source`: a
+    digest of anything that it reads from outside the run's folder. Its inputs are compared by content."""
+
+    settings: Settings
+    name: str  # of its record and its log; may hold wildcards
+    script: str
+    reads: Sequence[str] | Callable[[Any], Sequence[str]] = ()
+    source: str | None = None
+
+    @property
+    def log(self) -> str:
+        return f"results/{{run}}/logs/{self.name}.log"
+
+    def params(self, wildcards: Any) -> dict[str, Any]:
+        reads = self.reads(wildcards) if callable(self.reads) else self.reads
+        settings = self.settings.model_dump(mode="json", include=set(reads))
+        fingerprint = digest_value([FORMAT_VERSION, settings, digest_code(SCRIPTS / self.script), self.source])
+        return {"name": self.name.format_map(dict(wildcards.items())), "settings": settings, "fingerprint": fingerprint}
+
+    def outdated(self, wildcards: Any) -> list[str]:
+        """An input that makes Snakemake rerun the job: a new file, unless the result's record shows it is current.
+        Snakemake's own triggers miss imported code, and forget everything with `.snakemake/`."""
+        job, run = self.params(wildcards), Path("results") / wildcards.run
+        if is_current(run, job["name"], job["fingerprint"]):
+            return []
+        return [_marker(run)]
+
+
+@functools.cache
+def _marker(run: Path) -> str:
+    """Newer than every result of the run, and with content that Snakemake has not seen."""
+    marker = MARKERS / run.name
+    marker.parent.mkdir(parents=True, exist_ok=True)
+    marker.write_text(uuid.uuid4().hex)
+    now = marker.stat().st_mtime
+    for file in run.rglob("*"):
+        if file.stat().st_mtime >= now:  # copied from a machine whose clock is ahead
+            os.utime(file, (now - 1, now - 1))
+    return str(marker)
