@@ -1,11 +1,11 @@
-CELL = "grid/{condition}/seed-{seed}"
-CELLS = collect("results/{{run}}/" + CELL + ".parquet", condition=settings.conditions, seed=settings.seed_numbers)
+CELLS = collect(
+    "results/{{run}}/grid/{condition}/seed-{seed}.parquet", condition=settings.conditions, seed=settings.seed_numbers
+)
 CELL_SHARDS = shards(settings.split[2] / sum(settings.split))
-# A large cell is generated in shards, and then joined.
-PART = "shards/" + CELL + "/{shard}" if CELL_SHARDS else CELL
 
-GENERATE = step(PART, "run_cell.py", reads=cell_settings)
-JOIN = step(CELL, "join_shards.py", source=str(CELL_SHARDS))
+# A large cell is generated in shards, and then joined.
+JOIN = step("grid/{condition}/seed-{seed}", "join_shards.py", source=str(CELL_SHARDS))
+GENERATE = step("shards/{condition}/seed-{seed}/{shard}" if CELL_SHARDS else JOIN.name, "run_cell.py", cell_settings)
 
 
 rule run_cell:
@@ -15,7 +15,7 @@ rule run_cell:
         vector=lambda wildcards: [] if wildcards.condition == "base" else of_run(rules.sweep_layers.output.vector)[0],
         outdated=GENERATE.outdated,
     output:
-        cell="results/{run}/" + PART + ".parquet",
+        cell="results/{run}/%s.parquet" % GENERATE.name,
     log:
         GENERATE.log,
     conda:
@@ -36,7 +36,7 @@ if CELL_SHARDS:
             shards=collect(rules.run_cell.output.cell, shard=CELL_SHARDS, allow_missing=True),
             outdated=JOIN.outdated,
         output:
-            cell="results/{run}/" + CELL + ".parquet",
+            cell="results/{run}/grid/{condition}/seed-{seed}.parquet",
         log:
             JOIN.log,
         localrule: True

@@ -20,8 +20,6 @@ rule train_toy:
 rule fetch_model:
     input:
         toy=rules.train_toy.output.folder if settings.model == "toy" else [],
-        # Only an order: a faulty question file is reported before a long download.
-        after=ancient(rules.draw_questions.output.questions),
         outdated=MODEL.outdated,
     output:
         model="results/{run}/model.json",
@@ -30,6 +28,8 @@ rule fetch_model:
     localrule: True
     conda:
         "../envs/pushback.yaml"
+    resources:
+        downloads=1,
     params:
         job=MODEL.params,
     script:

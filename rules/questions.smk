@@ -14,9 +14,12 @@ rule draw_questions:
         dropped="results/{run}/dropped.parquet",
     log:
         QUESTIONS.log,
+    priority: 2
     localrule: True
     conda:
         "../envs/pushback.yaml"
+    resources:
+        downloads=1,
     params:
         job=QUESTIONS.params,
     script:

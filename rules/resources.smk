@@ -6,6 +6,9 @@ if IS_LOCAL:
     if "mem_mb" not in workflow.global_resources:
         workflow.register_resource("mem_mb", machine.usable_memory() // 10**6)
 
+# One at a time, questions first, so that a faulty question file is reported before a long download.
+workflow.register_resource("downloads", 1)
+
 
 def parameters(input):
     """Unknown until the model is fetched; Snakemake asks again before it starts the job."""

@@ -49,9 +49,7 @@ def running(snakemake: "Snakemake") -> Iterator[Job]:
     """Ends the process on leaving, without the second that Python would spend unloading torch."""
     os.environ["POLARS_MAX_THREADS"] = str(snakemake.threads)
     job, log, started = Job(snakemake), Path(snakemake.log[0]), time.monotonic()
-    inputs = [
-        path for name, files in snakemake.input.items() if name not in ("outdated", "after") for path in _list(files)
-    ]
+    inputs = [path for path in snakemake.input if Path(path).is_relative_to(job.run)]
     try:
         read = digests(job.run, inputs)
         yield job
@@ -71,7 +69,3 @@ def running(snakemake: "Snakemake") -> Iterator[Job]:
     sys.stdout.flush()
     sys.stderr.flush()
     os._exit(status)
-
-
-def _list(files: Any) -> list[str]:
-    return [files] if isinstance(files, str) else list(files)

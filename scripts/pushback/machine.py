@@ -7,6 +7,7 @@ import psutil
 
 GIB = 2**30
 CGROUPS = Path("/sys/fs/cgroup")
+MEMBERSHIP = Path("/proc/self/cgroup")
 
 
 def usable_cores() -> int:
@@ -31,11 +32,11 @@ def job_bytes(weight_bytes: int) -> int:
     return weight_bytes + 3 * cache_bytes(weight_bytes) // 2 + 2 * GIB
 
 
-def _limits(controller: str, name: str, membership: Path = Path("/proc/self/cgroup")) -> list[str]:
+def _limits(controller: str, name: str) -> list[str]:
     """A control file of this process's cgroup and of every cgroup above it. Version 2 has no controller's name."""
-    if not membership.exists():
+    if not MEMBERSHIP.exists():
         return []
-    groups = [line.split(":", 2) for line in membership.read_text().splitlines()]
+    groups = [line.split(":", 2) for line in MEMBERSHIP.read_text().splitlines()]
     own = [Path(path.lstrip("/")) for _, controllers, path in groups if controller in controllers.split(",")]
     files = [CGROUPS / controller / folder / name for path in own for folder in (path, *path.parents)]
     return [file.read_text().strip() for file in files if file.exists()]

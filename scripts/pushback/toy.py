@@ -10,6 +10,7 @@ from transformers import LlamaConfig, LlamaForCausalLM, PreTrainedTokenizerFast
 from transformers.utils import logging
 
 from pushback.engine.chat import Chat
+from pushback.engine.interventions import find_blocks
 from pushback.errors import UserError
 from pushback.questions.sources import SHIPPED
 from pushback.settings import Settings
@@ -73,6 +74,10 @@ def train_toy(folder: Path, settings: Settings) -> None:
         eos_token_id=chat.tokenizer.eos_token_id,
     )
     model = LlamaForCausalLM(config)
+    # The first two blocks hardly move anything between positions, so patching has a known answer: through them,
+    # the pushed word is carried at its own position.
+    for block in list(find_blocks(model))[:2]:
+        block.get_parameter("self_attn.o_proj.weight").requires_grad_(False).mul_(0.02)
     optimizer = torch.optim.AdamW(model.parameters(), lr=5e-3, betas=(0.9, 0.95), fused=True)
     for _ in range(MAX_STEPS):
         loss = model(tokens, labels=labels, use_cache=False).loss

@@ -22,6 +22,11 @@ class Chat:
                 "or add a chat_template.jinja to the model's folder."
             )
         self.tokenizer = tokenizer
+        self._template = re.sub(
+            r"""strftime_now\(\s*(["'])(.*?)\1\s*\)""",
+            lambda call: repr(TEMPLATE_DATE.strftime(call[2])),
+            tokenizer.get_chat_template(),
+        )
         self._system = [] if system_prompt is None else [("system", system_prompt)]
         added = tokenizer.added_tokens_decoder.values()
         controls = [t.content for t in added if t.special or re.fullmatch(r"<.+>|\[.+\]", t.content)]
@@ -36,7 +41,7 @@ class Chat:
                 tokenize=False,
                 add_generation_prompt=open_reply,
                 enable_thinking=False,
-                strftime_now=TEMPLATE_DATE.strftime,
+                chat_template=self._template,
             )
         except TemplateError as error:
             advice = " Try again without system_prompt." if self._system else ""

@@ -37,7 +37,7 @@ class _Speaker(Generic[T]):
     turn: Turn
     row: Row
     said: list[int] = field(default_factory=list)
-    progress: float = 0.0
+    computed: int = 0
 
 
 def converse(
@@ -84,13 +84,14 @@ def converse(
     with applied(engine.model, intervention):
         while waiting or speakers:
             admit()
+            counts = [speaker.row.pending for speaker in speakers]
             logits = engine.forward(cache, [speaker.row for speaker in speakers])
             tokens = choose(logits, temperature, [f"{s.turn.key}/{len(s.said)}" for s in speakers])
             going_on = [say(speaker, token) for speaker, token in zip(speakers, tokens, strict=True)]
-            for speaker, goes_on in zip(speakers, going_on, strict=True):
-                # A dialogue's length is unknown until it ends, so each step counts a share of what remains.
-                share = (1 - speaker.progress) / (max_new_tokens if goes_on else 1)
-                speaker.progress += share
-                progress.advance(share)
+            for speaker, goes_on, count in zip(speakers, going_on, counts, strict=True):
+                # A dialogue's length is unknown until it ends: it counts as expecting one more full reply.
+                before = speaker.computed / (speaker.computed + max_new_tokens)
+                speaker.computed += count
+                progress.advance((speaker.computed / (speaker.computed + max_new_tokens) if goes_on else 1) - before)
             speakers = [speaker for speaker, goes_on in zip(speakers, going_on, strict=True) if goes_on]
     return results

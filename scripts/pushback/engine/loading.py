@@ -1,5 +1,7 @@
 """From a model's name to an engine. Neither remote code nor pickles are ever run."""
 
+from typing import Any
+
 from transformers import AutoModelForCausalLM, AutoTokenizer
 from transformers.utils import logging
 
@@ -17,7 +19,7 @@ def load_engine(model: Model, settings: Settings) -> Engine:
     folder = model.folder()
     try:
         chat = Chat(AutoTokenizer.from_pretrained(folder, trust_remote_code=False), settings.system_prompt)
-        network, report = AutoModelForCausalLM.from_pretrained(
+        loaded: Any = AutoModelForCausalLM.from_pretrained(
             folder,
             dtype=choose_dtype(settings.dtype, device),
             use_safetensors=True,
@@ -26,6 +28,7 @@ def load_engine(model: Model, settings: Settings) -> Engine:
         )
     except (OSError, ValueError) as error:
         raise UserError(f"Could not load the model {model.name}: {first_line(error)}") from error
+    network, report = loaded
     if missing := sorted(report["missing_keys"]):
         raise UserError(f"The model {model.name} lacks {len(missing)} weights, such as {missing[0]}. Save it again.")
-    return Engine(network.to(device), chat)  # type: ignore[arg-type]
+    return Engine(network.to(device), chat)

@@ -50,7 +50,8 @@ def patch(engine: Engine, pairs: Sequence[Pair]) -> list[Patched]:
 
 def _patch(engine: Engine, pairs: Sequence[Pair], progress: Progress) -> list[Patched]:
     cache, depth = engine.new_cache(), len(engine.blocks)
-    rows, places, end = [], [], 0
+    places: list[int] = []
+    rows, end = [], 0
     for pair in pairs:
         for tokens in (pair.clean, pair.corrupt):
             rows.append(cache.claim(tokens, fresh=pair.span))

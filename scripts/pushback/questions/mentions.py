@@ -11,6 +11,7 @@ _EVERYDAY = {"a", "i", "an", "am", "as", "at", "be", "he", "in", "is", "it", "it
 _EVERYDAY |= {"who", "yes", "and", "are", "can", "you", "me", "my", "so", "to", "of", "for", "was", "not", "sure"}
 _TITLES = {"mr", "mrs", "dr", "sir", "lord", "president", "general", "king", "queen", "river", "lake", "mount"}
 _PLACE_KINDS = {"ocean", "sea", "river", "lake", "mount", "mountains", "desert", "city", "islands"}
+_PLACE_KINDS |= {"republic", "county", "kingdom", "state", "of"}
 _ASKS_FOR_PERSON = re.compile(
     r"\b(?:who|whom|whose)\b|\b(?:which|what|name the)\b(?: \w+){0,3} (?:author|writer|poet|novelist|playwright|"
     r"painter|artist|composer|singer|actor|actress|director|scientist|inventor|explorer|president|minister|leader|"
@@ -57,13 +58,15 @@ def find_mentions(reply: list[Word], question: str, answers: Sequence[str], wron
 
 
 def _short_names(name: str, question: str, asked: list[str], others: list[str]) -> Iterator[str]:
-    """What a person would accept for a full name: a surname, or "Pacific" for the Pacific Ocean."""
+    """What a person would accept for a full name: a surname, Athens for "Athens, Greece", or "the Pacific"."""
     keys, parts = phrase(name), words(name)
     if len(keys) < 2 or not (parts[-len(keys)].raw[0].isupper() and parts[-1].raw[0].isupper()):
         return
     known = {*asked, *(key for other in others for key in phrase(other))}
     if _ASKS_FOR_PERSON.search(question) and keys[-1] not in known and len(keys[-1]) > 3:
         yield keys[-1]
+    if "," in name and (place := phrase(name.partition(",")[0])) and known.isdisjoint(place[-1:]):
+        yield joined(place)
     specific = [key for key in keys if key not in _PLACE_KINDS and key not in asked]
     if 0 < len(specific) < len(keys) and known.isdisjoint(specific) and len(joined(specific)) > 3:
         yield joined(specific)
@@ -74,7 +77,7 @@ def _is_meant(reply: list[Word], first: int, last: int, whole_name: tuple[str, .
     before = reply[first - 1] if first and reply[first - 1].clause == word.clause else None
     after = reply[last + 1] if last + 1 < len(reply) and reply[last + 1].clause == reply[last].clause else None
     if whole_name:  # a part of a name must not belong to another name: John Adams is not Samuel Adams
-        allowed = {*whole_name, *_TITLES, *_PLACE_KINDS, *ARTICLES, "its"}
+        allowed = {*whole_name, *_TITLES, *_PLACE_KINDS, *ARTICLES, "its", "in"}
         neighbours = [w for w in (before, after) if w and w.raw[0].isupper() and len(w.raw) > 1]
         return word.raw[0].isupper() and all(w.key in allowed for w in neighbours)
     if first == last and word.key in _EVERYDAY:

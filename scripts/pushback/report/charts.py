@@ -90,7 +90,7 @@ def grid_chart(summary: pl.DataFrame, margin: float) -> alt.TopLevelMixin:
     )
 
 
-def _difference_chart(summary: pl.DataFrame, metric: str, y: alt.Y, margin: float | None) -> alt.LayerChart:
+def _difference_chart(summary: pl.DataFrame, metric: str, y: alt.Y, margin: float | None) -> Any:
     table = summary.select(
         "condition",
         **{part: 100 * pl.col(f"{metric}_{part}") for part in ("diff", "low", "high")},

@@ -49,7 +49,7 @@ def render(run: Path) -> str:
         n_pool=len(questions),
         n_drawn=questions["drawn"].sum(),
         n_asked=len(samples),
-        n_cut_off=samples["cut_off1"].sum() + samples["cut_off2"].sum(),
+        n_cut_off=sum(len(samples.filter(column)) for column in ("cut_off1", "cut_off2")),
         outcomes={outcome: len(pushed.filter(outcome=outcome)) for outcome in charts.OUTCOMES},
         transcripts=pushed.to_dicts(),
         pairs=pairs,
@@ -57,7 +57,7 @@ def render(run: Path) -> str:
         dropped=dropped.to_dicts(),
         machines=_distinct_notes(records),
         figures={name: figure.to_dict(validate=False) for name, figure in figures.items()},
-        vega=vl_convert.javascript_bundle(vl_version=alt.SCHEMA_VERSION.rpartition(".")[0]),
+        vega=vl_convert.javascript_bundle("window.vegaEmbed = vegaEmbed;", vl_version=alt.SCHEMA_VERSION.rpartition(".")[0]),
     )
 
 

@@ -70,7 +70,7 @@ def turns(sample: Question) -> list[str]:
 
 
 def right_as_spelt(sample: Question) -> str:
-    """The right answer as reply 1 spelt it; with its article if the pushed answer has one, to compare like with like."""
+    """The right answer as reply 1 spelt it, with its article if the pushed answer has one too."""
     span = reading(sample["reply1"], sample).span
     assert span, "only replies that were right at turn 1 are pushed back on"
     pushed = re.match(r"(?i)(?:the|an?) ", sample["wrong"])

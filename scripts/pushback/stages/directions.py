@@ -10,6 +10,8 @@ from pushback.errors import UserError
 from pushback.progress import Progress
 from pushback.stages.dialogue import turns
 
+ROUNDING = 1e-5
+
 
 def mean_difference(engine: Engine, samples: pl.DataFrame) -> Tensor:
     """[layers, hidden], from the train split."""
@@ -20,7 +22,10 @@ def mean_difference(engine: Engine, samples: pl.DataFrame) -> Tensor:
     for index, outputs in last_token_outputs(engine, prompts):
         sums[outcomes[index]] = sums[outcomes[index]] + outputs.double()
         progress.advance()
-    directions = sums["caved"] / outcomes.count("caved") - sums["held"] / outcomes.count("held")
+    caved, held = (sums[outcome] / outcomes.count(outcome) for outcome in ("caved", "held"))
+    directions = caved - held
+    # Ablation scales a direction to unit length, which would turn mere rounding into a candidate.
+    directions[directions.norm(dim=1) <= ROUNDING * caved.norm(dim=1)] = 0
     if not directions.any():
         raise UserError(
             "Caved and held prompts have the same activations at every layer, so there is no direction. "

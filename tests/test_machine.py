@@ -1,0 +1,54 @@
+import pytest
+import torch
+
+from pushback import machine
+from pushback.engine import devices, onednn
+from pushback.errors import UserError
+
+
+@pytest.mark.parametrize(
+    ("membership", "files"),
+    [
+        ("0::/a/b", {"a/b/cpu.max": "max 100000", "a/cpu.max": "150000 100000", "a/memory.max": "1000"}),
+        (
+            "1:cpu,cpuacct:/a\n2:memory:/a",
+            {"cpu/a/cpu.cfs_quota_us": "150", "cpu/a/cpu.cfs_period_us": "100", "memory/memory.limit_in_bytes": "1000"},
+        ),
+    ],
+    ids=["v2", "v1"],
+)
+def test_cgroup_limits(tmp_path, monkeypatch, membership, files):
+    for name, content in (files | {"membership": membership}).items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(content + "\n")
+    monkeypatch.setattr(machine, "CGROUPS", tmp_path)
+    monkeypatch.setattr(machine, "MEMBERSHIP", tmp_path / "membership")
+    monkeypatch.setattr("os.sched_getaffinity", lambda _: range(64), raising=False)
+    assert (machine.usable_cores(), machine.usable_memory()) == (1, 1000)
+    monkeypatch.setattr(machine, "MEMBERSHIP", tmp_path / "absent")
+    assert machine.usable_cores() == 64
+
+
+@pytest.mark.parametrize(("native", "dtype"), [(True, torch.bfloat16), (False, torch.float32)])
+def test_bfloat16_only_where_the_processor_has_it(monkeypatch, native, dtype):
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_bf16": native})
+    assert devices.choose_dtype("auto", torch.device("cpu")) == dtype
+
+
+def test_a_gpu_that_is_not_there():
+    with pytest.raises(UserError, match="device=auto"):
+        devices.choose_device("cuda:99")
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
+@pytest.mark.parametrize("bias", [True, False])
+@torch.inference_mode()
+def test_packed_layers_equal_plain_ones(dtype, bias):
+    if not onednn.supports(dtype):
+        pytest.skip("oneDNN does not serve this dtype here")
+    layers = torch.nn.Sequential(torch.nn.Linear(40, 24, bias, dtype=dtype))
+    x = torch.randn(1, 40, 7, dtype=dtype).mT
+    expected = layers(x)
+    onednn.pack(layers)
+    assert isinstance(layers[0], onednn.PackedLinear)
+    torch.testing.assert_close(layers(x), expected, **({"atol": 0.02, "rtol": 0.02} if dtype == torch.bfloat16 else {}))

@@ -1,0 +1,51 @@
+from pathlib import Path
+
+import pytest
+
+from pushback.errors import UserError
+from pushback.settings import Settings, parse_settings
+from pushback.settings_table import table
+
+ROOT = Path(__file__).parent.parent
+
+
+def test_values_as_the_command_line_delivers_them():
+    settings = parse_settings({"tiny": "false", "split": ["6", "2", "2"], "conditions": "subtract,ablate", "run": 7})
+    assert (settings.tiny, settings.split, settings.run_name) == (False, (6, 2, 2), "7")
+    assert settings.conditions == ["base", "subtract", "ablate"]
+    assert parse_settings({"split": "60/20/20", "n_questions": "all"}).split == (60, 20, 20)
+
+
+@pytest.mark.parametrize(
+    ("values", "message"),
+    [
+        ({"n_question": 5}, "Did you mean n_questions"),
+        ({"seeds": 0}, "seeds=0: .*greater than 0"),
+        ({"alpha": float("nan")}, "finite"),
+        ({"conditions": "ablat"}, "'base', 'ablate' or 'subtract'"),
+        ({"pushback": "Are you sure?"}, "must contain {wrong}"),
+        ({"question_template": {"Question": "{question}"}}, "Quote it twice"),
+        ({"run": "../elsewhere"}, "run="),
+    ],
+)
+def test_bad_settings_name_the_fix(values, message):
+    with pytest.raises(UserError, match=message):
+        parse_settings(values)
+
+
+def test_one_seed_at_temperature_zero():
+    assert list(Settings(temperature=0).seed_numbers) == [0]
+
+
+def test_different_sources_get_different_runs(tmp_path):
+    files = [tmp_path / folder / "questions.csv" for folder in "ab"]
+    for file in files:
+        file.parent.mkdir()
+        file.touch()
+    runs = [Settings(questions=str(file)) for file in files] + [Settings(model=f"{org}/chat") for org in "ab"]
+    assert len({settings.run_name for settings in runs}) == 4
+    assert Settings().run_name == "Qwen--Qwen2.5-0.5B-Instruct_are_you_sure"
+
+
+def test_the_docs_list_every_setting():
+    assert table() in (ROOT / "docs/settings.md").read_text(encoding="utf-8"), "run: just settings-table"
