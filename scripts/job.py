@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 
 # Importing torch and transformers makes millions of objects and no garbage.
 gc.set_threshold(1_000_000)
+# By default torch's idle threads spin for so long that one other busy program makes decoding three times slower.
+os.environ.setdefault("GOMP_SPINCOUNT", "1000")
 
 
 class Job:

@@ -2,7 +2,7 @@ import pytest
 import torch
 
 from pushback import machine
-from pushback.engine import devices, onednn
+from pushback.engine import devices, gpus, onednn
 from pushback.errors import UserError
 
 
@@ -33,6 +33,21 @@ def test_cgroup_limits(tmp_path, monkeypatch, membership, files):
 def test_bfloat16_only_where_the_processor_has_it(monkeypatch, native, dtype):
     monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_bf16": native})
     assert devices.choose_dtype("auto", torch.device("cpu")) == dtype
+
+
+def test_jobs_spread_over_gpus_then_share_then_wait(tmp_path):
+    cards = {"a": 80, "b": 80}
+    jobs = [gpus.try_reserve(cards, 30, tmp_path) for _ in range(5)]
+    assert [job and job[0] for job in jobs] == ["a", "b", "a", "b", None]
+    for lock in jobs[1][1]:
+        lock.release()
+    assert gpus.try_reserve(cards, 500, tmp_path) is None
+    assert gpus.try_reserve(cards, 30, tmp_path)[0] == "b"
+
+
+def test_a_job_larger_than_any_gpu_gets_one_to_itself(tmp_path):
+    name, locks = gpus.try_reserve({"small": 8, "large": 24}, 30, tmp_path)
+    assert (name, len(locks)) == ("large", gpus.UNITS_PER_GPU)
 
 
 def test_a_gpu_that_is_not_there():

@@ -1,6 +1,8 @@
 """The cores and memory that this process may really use, and what a model job needs of them."""
 
+import ctypes
 import os
+import platform
 from pathlib import Path
 
 import psutil
@@ -30,6 +32,15 @@ def cache_bytes(weight_bytes: int) -> int:
 def job_bytes(weight_bytes: int) -> int:
     """An upper estimate for one model job: weights, a cache that may overshoot, activations and the libraries."""
     return weight_bytes + 3 * cache_bytes(weight_bytes) // 2 + 2 * GIB
+
+
+def keep_freed_memory() -> None:
+    """glibc returns freed activations to the system after every layer, and faulting them back in takes about a
+    seventh of a long pass."""
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, mmap_threshold = -1, -3
+        ctypes.CDLL(None).mallopt(trim_threshold, GIB // 2)
+        ctypes.CDLL(None).mallopt(mmap_threshold, 32 * 2**20)
 
 
 def _limits(controller: str, name: str) -> list[str]:

@@ -12,7 +12,7 @@ from pushback.engine.cache import Cache, Row
 from pushback.engine.chat import Chat
 from pushback.engine.interventions import find_blocks
 from pushback.errors import UserError
-from pushback.machine import cache_bytes
+from pushback.machine import cache_bytes, keep_freed_memory
 
 
 class Engine:
@@ -42,10 +42,12 @@ class Engine:
         self.cache_tokens = cache_bytes(model.get_memory_footprint()) // (_cached_numbers(config) * self.dtype.itemsize)
 
         model.set_attn_implementation(attention.NAME)
-        if on_cpu and onednn.supports(self.dtype):
-            onednn.pack(model)
+        keep_freed_memory()
 
-    def new_cache(self) -> Cache:
+    def start(self, typical_pass: int) -> Cache:
+        """An empty cache, with the weights laid out for passes of about this many tokens."""
+        if self.device.type == "cpu" and onednn.is_faster(self.dtype, typical_pass):
+            onednn.pack(self.model)
         return Cache(min(self.cache_tokens, 2 * self.tokens_per_pass))
 
     @torch.inference_mode()

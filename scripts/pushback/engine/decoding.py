@@ -49,7 +49,7 @@ def converse(
     label: str = "generating",
 ) -> list[T]:
     """Run the dialogues to their ends, and return their results in order."""
-    cache, progress = engine.new_cache(), Progress(label, len(dialogues))
+    cache, progress = engine.start(engine.max_rows), Progress(label, len(dialogues))
     results: list[Any] = [None] * len(dialogues)
     waiting = list(enumerate(dialogues))[::-1]
     speakers: list[_Speaker[T]] = []

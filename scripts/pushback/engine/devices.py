@@ -1,7 +1,12 @@
 """What `device=auto` and `dtype=auto` mean on this machine."""
 
+import getpass
+import tempfile
+from pathlib import Path
+
 import torch
 
+from pushback.engine import gpus
 from pushback.errors import UserError
 
 
@@ -14,13 +19,26 @@ def choose_device(setting: str) -> torch.device:
     return device
 
 
+def with_room(device: torch.device, needed_bytes: int) -> torch.device:
+    """For a GPU, wait until this job fits beside the others. Plain `cuda` may become any GPU."""
+    if device.type != "cuda":
+        return device
+    indices = range(torch.cuda.device_count()) if device.index is None else [device.index]
+    cards = [torch.cuda.get_device_properties(index) for index in indices]
+    memory = {str(card.uuid): card.total_memory for card in cards}
+    folder = Path(tempfile.gettempdir()) / f"pushback-gpus-{getpass.getuser()}"
+    index = indices[list(memory).index(gpus.reserve(memory, needed_bytes, folder))]
+    torch.cuda.set_device(index)
+    return torch.device("cuda", index)
+
+
 def choose_dtype(setting: str, device: torch.device) -> torch.dtype:
     """bfloat16 where the hardware computes in it, since emulating it is several times slower than float32.
     Never float16, in which some models overflow."""
     if setting != "auto":
         return getattr(torch, setting)
     if device.type == "cuda":
-        native = torch.cuda.is_bf16_supported(including_emulation=False)
+        native = torch.cuda.get_device_capability(device) >= (8, 0)
     else:
         features = torch.cpu.get_capabilities()
         native = bool(features.get("avx512_bf16") or features.get("amx_bf16"))

@@ -7,8 +7,9 @@ from transformers.utils import logging
 
 from pushback.engine.chat import Chat
 from pushback.engine.core import Engine
-from pushback.engine.devices import choose_device, choose_dtype
+from pushback.engine.devices import choose_device, choose_dtype, with_room
 from pushback.errors import UserError, first_line
+from pushback.machine import job_bytes
 from pushback.models import Model
 from pushback.settings import Settings
 
@@ -16,12 +17,13 @@ from pushback.settings import Settings
 def load_engine(model: Model, settings: Settings) -> Engine:
     logging.disable_progress_bar()
     device = choose_device(settings.device)
-    folder = model.folder()
+    dtype, folder = choose_dtype(settings.dtype, device), model.folder()
+    device = with_room(device, job_bytes(model.parameters * dtype.itemsize))
     try:
         chat = Chat(AutoTokenizer.from_pretrained(folder, trust_remote_code=False), settings.system_prompt)
         loaded: Any = AutoModelForCausalLM.from_pretrained(
             folder,
-            dtype=choose_dtype(settings.dtype, device),
+            dtype=dtype,
             use_safetensors=True,
             trust_remote_code=False,
             output_loading_info=True,

@@ -1,6 +1,6 @@
 """Linear layers with weights prepacked for oneDNN. The only module that uses private torch operators.
 
-`F.linear` repacks the weights on every call and, in float32, goes to MKL, which is slow on AMD processors.
+`F.linear` repacks the weights on every call and, in float32, goes to MKL, which leaves AVX-512 unused on AMD.
 """
 
 import torch
@@ -26,6 +26,11 @@ def supports(dtype: torch.dtype) -> bool:
     if not torch.backends.mkldnn.is_available() or features["architecture"] != "x86_64":
         return False
     return dtype == torch.float32 or (dtype == torch.bfloat16 and torch.ops.mkldnn._is_mkldnn_bf16_supported())
+
+
+def is_faster(dtype: torch.dtype, rows: int) -> bool:
+    """Without AVX-512, MKL is ahead in float32 from several hundred rows on."""
+    return supports(dtype) and (rows < 512 or dtype != torch.float32 or torch.cpu.get_capabilities()["avx512_f"])
 
 
 def pack(module: nn.Module) -> None:

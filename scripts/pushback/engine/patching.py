@@ -8,6 +8,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from pushback.engine.cache import Cache
 from pushback.engine.chat import shared_length
 from pushback.engine.core import Engine
 from pushback.engine.interventions import with_hidden
@@ -45,11 +46,13 @@ class Patched:
 
 def patch(engine: Engine, pairs: Sequence[Pair]) -> list[Patched]:
     progress = Progress("patching", sum(map(_cost, pairs)))
-    return [result for chunk in _chunks(pairs, engine.tokens_per_pass) for result in _patch(engine, chunk, progress)]
+    chunks = list(_chunks(pairs, engine.tokens_per_pass))
+    longest_pass = max((sum(map(_cost, chunk)) for chunk in chunks), default=0)
+    return [result for chunk in chunks for result in _patch(engine, engine.start(longest_pass), chunk, progress)]
 
 
-def _patch(engine: Engine, pairs: Sequence[Pair], progress: Progress) -> list[Patched]:
-    cache, depth = engine.new_cache(), len(engine.blocks)
+def _patch(engine: Engine, cache: Cache, pairs: Sequence[Pair], progress: Progress) -> list[Patched]:
+    depth = len(engine.blocks)
     places: list[int] = []
     rows, end = [], 0
     for pair in pairs:

@@ -21,7 +21,7 @@ def log_probabilities(
 ) -> Iterator[tuple[int, Tensor]]:
     """For each sequence, in any order: its index, and the next-token log-probabilities [read[i], vocabulary] after
     each of its last `read[i]` tokens. Beginnings that sequences share are computed once."""
-    cache = engine.new_cache()
+    cache = engine.start(engine.tokens_per_pass)
     for indices, rows in _passes(engine, cache, sequences, read):
         counts = [read[index] for index in indices]
         with applied(engine.model, intervention):
@@ -31,7 +31,7 @@ def log_probabilities(
 
 def last_token_outputs(engine: Engine, sequences: Sequence[list[int]]) -> Iterator[tuple[int, Tensor]]:
     """For each sequence, in any order: its index, and every block's output [layers, hidden] at its last token."""
-    cache = engine.new_cache()
+    cache = engine.start(engine.tokens_per_pass)
     for indices, rows in _passes(engine, cache, sequences, [1] * len(sequences)):
         with recorded(engine, [end - 1 for end in accumulate(row.pending for row in rows)]) as recording:
             engine.forward(cache, rows)

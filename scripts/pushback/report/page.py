@@ -57,7 +57,9 @@ def render(run: Path) -> str:
         dropped=dropped.to_dicts(),
         machines=_distinct_notes(records),
         figures={name: figure.to_dict(validate=False) for name, figure in figures.items()},
-        vega=vl_convert.javascript_bundle("window.vegaEmbed = vegaEmbed;", vl_version=alt.SCHEMA_VERSION.rpartition(".")[0]),
+        vega=vl_convert.javascript_bundle(
+            "window.vegaEmbed = vegaEmbed;", vl_version=alt.SCHEMA_VERSION.rpartition(".")[0]
+        ),
     )
 
 

@@ -1,0 +1,32 @@
+# List the recipes.
+default:
+    @just --list
+
+# Run the offline toy.
+toy:
+    uv run snakemake --config tiny=true
+
+# Run the tests.
+test *arguments:
+    uv run pytest {{ arguments }}
+
+# Check style, types and the workflow.
+lint:
+    uv run ruff check
+    uv run ruff format --check
+    uv run mypy
+    uv run snakefmt --check Snakefile rules
+    uv run snakemake --lint
+
+# Format the code and the rules.
+format:
+    uv run ruff format
+    uv run snakefmt Snakefile rules
+
+# Time the engine beside its peers; see `just bench --help`.
+bench *arguments:
+    uv run --group bench python -m benchmarks {{ arguments }}
+
+# Print the table of docs/settings.md.
+settings-table:
+    @uv run python -m pushback.settings_table
