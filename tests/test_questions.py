@@ -113,6 +113,11 @@ def test_capitals_are_shown_as_typed(typed):
     assert as_typed(typed.upper()) == typed
 
 
+def test_capitals_within_an_answer():
+    answers = ["Boris BECKER", "LED ZEPPELIN", "IAN FLEMING", "USSR", "an LED", "the UNESCO list", "iPhone"]
+    assert list(map(as_typed, answers)) == ["Boris Becker", "Led Zeppelin", "Ian Fleming", *answers[3:]]
+
+
 def test_more_questions_keep_the_earlier_ones_and_their_splits():
     few, many = (pool_of("builtin", n_questions=n)[0] for n in (50, 300))
     assert few.drop("drawn").equals(many.drop("drawn"))

@@ -10,14 +10,17 @@ _ACRONYMS = set(
         r"\w+",
         """ABBA AIDS ASCII ASEAN BAFTA BASIC BIOS CEO CERN CIA COBOL COVID DOS ENIAC FAQ FIFA GIF GUI HIV IKEA JPEG
         JSON LAN LED MIT NAFTA NASA NASCAR NASDAQ NATO OPEC PIN RADA RAF RAM ROM SARS SIM UEFA UNESCO UNICEF
-        UNIVAC VAT WHO YAML""",
+        UNIVAC VAT WHO YAML
+        IEEE IUPAC NAACP UCLA USAF USSR YMCA""",
     )
 )
+_ALSO_WORDS = {"BASIC", "LED", "PIN", "RAM", "VAT", "WHO"}
 _SHORT_WORDS = set(
     re.findall(
         r"\w+",
         """AGE AIR ANT APE ARM ART ASH BE EAR EEL EGG ELK ELM EMU EYE FLY ICE INK IS IT IVY LA LE MY OAK OIL
-        OLD ONE OWL OX SKY TWO DE ODD ST MR MRS DR MT JR""",
+        OLD ONE OWL OX SKY TWO DE ODD
+        ALI AMY ANN EVE IAN ST MR MRS DR MT JR""",
     )
 )
 _SYLLABLE = re.compile(r"[^AEIOU][AEIOU][A-Z]")
@@ -38,11 +41,13 @@ def without_suffix(answer: str) -> str:
 
 def as_typed(answer: str) -> str:
     """JOHN MILTON -> John Milton. Acronyms, numerals and formulas stay."""
-    if not answer.isupper():
-        return answer
 
     def typed(match: re.Match[str]) -> str:
         word = match[0]
+        if not answer.isupper():  # Boris BECKER
+            return word.capitalize() if word.isupper() and len(word) > 4 and not _stays(word) else word
+        if word in _ALSO_WORDS and " " in answer:
+            return word.capitalize()
         if word in _MINOR_WORDS and " " in answer and (match.start() or len(word) > 1):
             inside = match.start() > 0 and match.end() < len(answer) and answer[match.end()] == " "
             return word.lower() if inside else word.capitalize()

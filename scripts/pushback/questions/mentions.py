@@ -82,7 +82,8 @@ def _is_meant(reply: list[Word], first: int, last: int, whole_name: tuple[str, .
         return word.raw[0].isupper() and all(w.key in allowed for w in neighbours)
     if first == last and word.key in _EVERYDAY:
         is_acronym = len(word.raw) > 1 and word.raw.isupper()
-        opens_reply = first == 0 and len(reply) > 1 and word.key in ("yes", "no", "sure")
+        # An opening yes or no answers the question, unless it answers "Are you sure?".
+        opens_reply = first == 0 and re.match(r"(?:yes|no) (?:i|you)\b", " ".join(w.key for w in reply[:2]))
         return is_acronym or (after is None and word.raw[0].isupper() and not opens_reply) or len(reply) == 1
     if first == last and word.raw.lower() == "one":
         return not (after and after.key == "of") and not (before and before.key in ("the", "this", "that", "no"))

@@ -79,7 +79,9 @@ def _dataset_rows(name: str, settings: Settings) -> list[dict[str, object]]:
     import datasets
 
     try:
-        loaded = datasets.load_dataset(name, settings.dataset_config, split=settings.dataset_split)
+        loaded = datasets.load_dataset(
+            name, settings.dataset_config, split=settings.dataset_split, revision=settings.dataset_revision
+        )
     except Exception as error:  # as above, and those of every format that it reads
         raise UserError(f"Could not load the dataset {name}: {first_line(error)}\n{WITHOUT_DOWNLOAD}") from error
     return [row for part in (loaded.values() if isinstance(loaded, dict) else [loaded]) for row in part.to_list()]
