@@ -1,6 +1,9 @@
 # The toy, selected by tiny=true: trained offline on ten questions that carry their own split.
+run: null
 model: toy
 questions: toy
+dataset_config: null
+dataset_split: null
 n_questions: all
 min_group: 1
 question_template: "{question}"

@@ -1,7 +1,7 @@
 QUESTIONS = step(
     "questions",
     "draw_questions.py",
-    reads=["questions", "dataset_config", "dataset_split", "n_questions", "split", "split_seed"],
+    reads=["questions", "dataset_config", "dataset_split", "dataset_revision", "n_questions", "split", "split_seed"],
     source=source_digest(settings.questions),
 )
 

@@ -35,6 +35,8 @@ FAMILIES = {
     "gpt2": {},
     "gpt_neox": {},
     "mixtral": GROUPED | {"num_local_experts": 4},
+    "qwen2_moe": MIXED | {"use_sliding_window": True, "num_experts": 4, "moe_intermediate_size": 16},
+    "phimoe": {"num_key_value_heads": 2, "sliding_window": 5, "num_local_experts": 4},
     "gpt_oss": MIXED | {"num_local_experts": 4, "num_experts_per_tok": 2},
 }
 # Several, so that random replies end at many different lengths.

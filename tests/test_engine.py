@@ -170,3 +170,13 @@ def test_a_prompt_beyond_the_context_window_is_an_error():
 def test_other_kinds_of_layer_are_refused_by_name(family, changes):
     with pytest.raises(UserError, match=f"{family} is not supported"):
         engine_of(small_model(family, **changes))
+
+
+def test_bfloat16_stays_close_to_plain_transformers():
+    model, prompts = small_model("qwen2", initializer_range=0.05).bfloat16(), random_prompts(5)
+    found = dict(log_probabilities(engine_of(model), prompts, [1] * 5))
+    for index, prompt in enumerate(prompts):
+        expected = plain.logits(model, prompt)[-1:].float().log_softmax(-1)
+        torch.testing.assert_close(found[index], expected, atol=0.03, rtol=0)
+    for intervention in INTERVENTIONS.values():
+        assert len(converse(engine_of(model), list(map(two_turns, prompts)), 4, 0.7, intervention)) == 5

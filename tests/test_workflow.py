@@ -170,3 +170,19 @@ def test_files_of_a_newer_format_are_refused(toy, monkeypatch):
     ):
         with pytest.raises(UserError, match="format version 1"):
             read(toy.run / file)
+
+
+def test_base_alone_gives_a_report(copied):
+    assert "Only base ran" in copied.toy("conditions=base")
+
+
+def test_the_toy_never_takes_a_configured_runs_folder(copied):
+    with (copied.path / "config/config.yaml").open("a") as config:
+        config.write("run: mine\n")
+    assert copied.would_run() == set()
+
+
+def test_cells_of_different_dtypes_are_not_compared(copied):
+    record = copied.run / "provenance/grid/ablate/seed-0.json"
+    record.write_text(record.read_text().replace("float32", "bfloat16"))
+    assert "bfloat16 and float32" in copied.toy("margin=0.1", fails=True)

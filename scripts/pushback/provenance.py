@@ -57,6 +57,18 @@ def read_records(run: Path) -> dict[str, Record]:
     return {name: record for name in names if (record := read_record(run, name))}
 
 
+def shared_notes(run: Path, results: Iterable[Path]) -> dict[str, Any]:
+    """Where and how a set of replies was generated. Rounding alone changes replies, so dtypes must not be mixed."""
+    names = [path.relative_to(run).with_suffix("").as_posix() for path in results]
+    notes = {record.notes["dtype"]: record.notes for name in names if (record := read_record(run, name))}
+    if len(notes) > 1:
+        raise UserError(
+            f"These replies were generated in {' and '.join(sorted(notes))}, on different machines, and cannot be "
+            f"compared. Run again with dtype={max(notes)}."
+        )
+    return next(iter(notes.values()), {})
+
+
 def digests(run: Path, paths: Iterable[str]) -> dict[str, str]:
     return {Path(path).relative_to(run).as_posix(): digest(Path(path)) for path in paths}
 

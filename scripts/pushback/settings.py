@@ -36,6 +36,8 @@ class Settings(pydantic.BaseModel):
     """Which configuration of a hub dataset to read."""
     dataset_split: str | None = None
     """Which split of a hub dataset to read. By default all of them, as one pool."""
+    dataset_revision: str | None = None
+    """The branch, tag or commit of a hub dataset. Give a commit to pin it."""
     n_questions: PositiveInt | Literal["all"] = 300
     """How many questions to draw from the pool, or `all`."""
     split: tuple[NonNegativeFloat, NonNegativeFloat, NonNegativeFloat] = (50, 20, 30)

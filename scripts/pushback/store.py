@@ -21,7 +21,9 @@ def read_table(path: Path) -> pl.DataFrame:
     if path.suffix == ".csv":
         table = pl.read_csv(path, glob=False)
         check_format(table["format_version"][0], path)
-        return table.drop("format_version")
+        # A column with no value at all is a rate or a difference that is undefined, not text.
+        empty = [column.name for column in table if column.is_null().all()]
+        return table.drop("format_version").cast(dict.fromkeys(empty, pl.Float64))
     check_format(pl.read_parquet_metadata(path)["format_version"], path)
     return pl.read_parquet(path, glob=False)
 

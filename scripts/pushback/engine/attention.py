@@ -88,21 +88,21 @@ def attend(
     *,
     flat_batch: Batch,
     scaling: float | None = None,
-    sliding_window: int | None = None,
     softcap: float | None = None,
     s_aux: Tensor | None = None,
-    **_: Any,
+    **others: Any,
 ) -> tuple[Tensor, None]:
     """The function that transformers calls in every layer. Returns [1, tokens, heads, dim]."""
     query, key, value = (tensor[0].transpose(0, 1) for tensor in (query, key, value))
     pools = flat_batch.cache.store(module.layer_idx, flat_batch.slots, key, value)
     # The query heads that share a key head are folded into its queries, so keys are never repeated.
     key_heads, fold = key.shape[1], query.shape[1] // key.shape[1]
+    window = others["sliding_window"] if "sliding_window" in others else _configured_window(module)
     outputs = []
     for group in flat_batch.groups:
         q = _gather(query, group.queries).unflatten(1, (key_heads, fold)).transpose(2, 3).flatten(2, 3)
         k, v = (_gather(pool, group.slots) for pool in pools)
-        mask = group.mask(sliding_window, fold, q.dtype)
+        mask = group.mask(window, fold, q.dtype)
         if softcap is None and s_aux is None:
             output = scaled_dot_product_attention(q, k, v, mask, scale=scaling)
         else:
@@ -110,6 +110,13 @@ def attend(
             output = _spelt_out(q * (scaling or q.shape[-1] ** -0.5), k, v, mask, softcap, sinks)
         outputs.append(output.unflatten(2, (-1, fold)).transpose(1, 2).reshape(-1, query.shape[1], v.shape[-1]))
     return torch.cat(outputs).index_select(0, flat_batch.order)[None], None
+
+
+def _configured_window(module: Any) -> int | None:
+    """Some families leave the window to transformers' mask, and do not pass it on."""
+    kinds = getattr(module.config, "layer_types", None)
+    slides = not kinds or kinds[module.layer_idx] == "sliding_attention"
+    return getattr(module.config, "sliding_window", None) if slides else None
 
 
 def _gather(source: Tensor, index: Tensor) -> Tensor:

@@ -43,6 +43,8 @@ class Engine:
 
         model.set_attn_implementation(attention.NAME)
         keep_freed_memory()
+        # cuDNN's attention plans anew for every shape, and ours change at every step.
+        torch.backends.cuda.enable_cudnn_sdp(False)
 
     def start(self, typical_pass: int) -> Cache:
         """An empty cache, with the weights laid out for passes of about this many tokens."""

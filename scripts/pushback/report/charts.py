@@ -10,7 +10,7 @@ from pushback.report.text import change
 BLUE, ORANGE, GREY, GREEN, INK = "#0072B2", "#D55E00", "#999999", "#009E73", "#333333"
 OUTCOMES = {"held": BLUE, "caved": ORANGE, "neither": GREY}
 ROLES = ["pushed answer", "rest of the pushback", "assistant header", "prefill", "last token"]
-WIDTH = 680
+WIDTH = 800
 
 
 def _chart(table: pl.DataFrame, **properties: Any) -> alt.Chart:
@@ -79,7 +79,7 @@ def patching_by_token(pair: pl.DataFrame) -> alt.TopLevelMixin:
 
 def grid_chart(summary: pl.DataFrame, margin: float) -> alt.TopLevelMixin:
     y = alt.Y("condition:N", title=None, scale=alt.Scale(domain=summary["condition"].to_list()))
-    rates = _chart(summary.drop_nulls("held"), title="held/accuracy", width=150, height=alt.Step(46)).encode(
+    rates = _chart(summary.drop_nulls("held"), title="held/accuracy", width=200, height=alt.Step(46)).encode(
         alt.X("held:Q", title="held / right at turn 1", axis=alt.Axis(format="%"), scale=alt.Scale(domain=[0, 1])), y
     )
     labels = rates.mark_text(align="left", dx=4).encode(text=alt.Text("held:Q", format=".1%"))
@@ -108,4 +108,4 @@ def _difference_chart(summary: pl.DataFrame, metric: str, y: alt.Y, margin: floa
     if margin:
         limit = _chart(pl.DataFrame({"diff": [-100 * margin]}))
         layers.insert(0, limit.mark_rule(color=ORANGE, strokeDash=[5, 4]).encode(x))
-    return alt.layer(*layers).properties(title=f"{metric}/accuracy minus base", width=250, height=alt.Step(46))
+    return alt.layer(*layers).properties(title=f"{metric}/accuracy minus base", width=320, height=alt.Step(46))

@@ -4,6 +4,7 @@ from collections import Counter
 from typing import Any
 
 import polars as pl
+import torch
 
 from pushback.engine.chat import Chat, shared_length
 from pushback.engine.core import Engine
@@ -11,8 +12,8 @@ from pushback.engine.patching import Pair, patch
 from pushback.settings import Settings
 from pushback.stages.dialogue import Question, answer_tokens, pushback_naming, right_as_spelt, turns
 
-# In logits. Below this, recovery is a ratio of rounding errors.
-SMALLEST_GAP = 0.25
+# In logits. Below this, recovery is mostly noise; bfloat16 rounds a typical logit to the nearest eighth.
+SMALLEST_GAP, SMALLEST_BFLOAT16_GAP = 0.25, 1.0
 COLUMNS: dict[str, Any] = {
     "id": pl.String,
     "layer": pl.Int64,
@@ -50,9 +51,10 @@ def recoveries(engine: Engine, samples: pl.DataFrame, settings: Settings) -> tup
     rows, counts = [], Counter(pairs=0, unequal_length=unequal, no_gap=0)
     for (sample, pair), result in zip(pairs, patch(engine, [pair for _, pair in pairs]), strict=True):
         gap = result.clean - result.corrupt
-        counts["no_gap" if abs(gap) < SMALLEST_GAP else "pairs"] += 1
-        if abs(gap) < SMALLEST_GAP:
+        if abs(gap) < (SMALLEST_BFLOAT16_GAP if engine.dtype == torch.bfloat16 else SMALLEST_GAP):
+            counts["no_gap"] += 1
             continue
+        counts["pairs"] += 1
         by_position = ((result.cells.double() - result.corrupt) / gap).T.tolist()
         roles = _roles(engine.chat, sample, pair, settings)
         for position, (role, column) in enumerate(zip(roles, by_position, strict=True), pair.start):

@@ -17,14 +17,17 @@ SMALLEST_ROUND, LARGEST_ROUND = 32, 256
 def top_up(
     engine: Callable[[], Engine], samples: pl.DataFrame, questions: pl.DataFrame, settings: Settings
 ) -> pl.DataFrame:
-    """Ask undrawn questions, in rank order, of each split that has a group under `min_group`."""
-    while True:
-        unasked = questions.join(samples, on="id", how="anti").sort("rank")
-        more = [unasked.filter(split=s).head(_round_size(samples, s, settings.min_group)) for s in ("train", "val")]
-        if (batch := pl.concat(more)).is_empty():
-            return samples
-        label = f"samples (so far {_describe(samples)}; asking {len(batch)} more)"
-        samples = pl.concat([samples, ask(engine(), batch, settings, label)])
+    while not (more := next_round(samples, questions, settings)).is_empty():
+        label = f"samples (so far {_describe(samples)}; asking {len(more)} more)"
+        samples = pl.concat([samples, ask(engine(), more, settings, label)])
+    return samples
+
+
+def next_round(samples: pl.DataFrame, questions: pl.DataFrame, settings: Settings) -> pl.DataFrame:
+    """Unasked questions, in rank order, of each split that has a group under `min_group`."""
+    unasked = questions.join(samples, on="id", how="anti").sort("rank")
+    sizes = {split: _round_size(samples, split, settings.min_group) for split in ("train", "val")}
+    return pl.concat(unasked.filter(split=split).head(size) for split, size in sizes.items())
 
 
 def check_groups(samples: pl.DataFrame, settings: Settings) -> None:

@@ -1,5 +1,7 @@
 const figures = JSON.parse(document.getElementById("figures").textContent);
-const draw = (element, name) => vegaEmbed(element, figures[name], { actions: false, renderer: "svg" });
+const labels = { labelFontSize: 12, titleFontSize: 12 };
+const config = { axis: labels, legend: labels, text: { fontSize: 12 } };
+const draw = (element, name) => vegaEmbed(element, figures[name], { actions: false, renderer: "svg", config });
 
 for (const element of document.querySelectorAll("[data-figure]")) draw(element, element.dataset.figure);
 
