@@ -27,6 +27,10 @@ format:
 bench *arguments:
     uv run --group bench python -m benchmarks {{ arguments }}
 
+# Time the workflow as users call it; see `just bench-workflow --help`.
+bench-workflow *arguments:
+    uv run python -m benchmarks.workflow {{ arguments }}
+
 # Print the table of docs/settings.md.
 settings-table:
     @uv run python -m pushback.settings_table
