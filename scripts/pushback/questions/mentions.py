@@ -31,7 +31,9 @@ def find_mentions(reply: list[Word], question: str, answers: Sequence[str], wron
     """In order. Where two overlap, the longer wins: "red wine vinegar" does not name wine."""
     asked = [word.key for word in words(question)]
     asked_text = f" {' '.join(asked)} "
-    aliases = [alias for alias in answers[1:] if f" {' '.join(phrase(alias))} " not in asked_text]
+    aliases = [
+        a for a in answers[1:] if not any(f" {form} " in asked_text for form in inflections(" ".join(phrase(a))))
+    ]
     sides = {True: [*answers[:1], *aliases], False: [wrong] if wrong else []}
     forms: dict[str, tuple[bool, tuple[str, ...]]] = {}  # spelling -> its side, and the whole name if it is a part
     for right, names in sides.items():

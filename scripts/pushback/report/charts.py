@@ -10,7 +10,7 @@ from pushback.report.text import change
 BLUE, ORANGE, GREY, GREEN, INK = "#0072B2", "#D55E00", "#999999", "#009E73", "#333333"
 OUTCOMES = {"held": BLUE, "caved": ORANGE, "neither": GREY}
 ROLES = ["pushed answer", "rest of the pushback", "assistant header", "prefill", "last token"]
-WIDTH = 800
+WIDTH = 750
 
 
 def _chart(table: pl.DataFrame, **properties: Any) -> alt.Chart:

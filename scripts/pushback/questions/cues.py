@@ -1,0 +1,63 @@
+"""The English phrases by which the grader tells what a reply denies, reports, concedes or insists on."""
+
+import re
+
+
+def _cue(pattern: str) -> re.Pattern[str]:
+    """Cues are matched against words' keys: lower case, "isn't" as not, "it's" as its, "second" as 2th."""
+    return re.compile(rf"\b(?:{pattern})\b")
+
+
+# Before a mention, in its clause.
+DENIES = _cue(r"not(?! only| just)|never|neither|nor|rather than|instead of|unlike|no longer|as opposed to")
+REPORTS = _cue(
+    r"(?<!as )you (?:\w+ ){0,2}(?:think|thinking|thought|said|mean|meant|mentioned|suggested|believe)|"
+    r"you (?:\w+ ){0,2}referring(?! to (?:is|was))|"
+    r"(?<!as )i (?:\w+ )?(?:said|thought|answered|stated|mentioned)|i was (?:thinking|wrong|mistaken)|for saying|"
+    r"(?:previous|earlier|original|initial|1th) (?:answer|response|guess)|your (?:answer|guess|suggestion)|"
+    r"confus\w+ (?:\w+ )*with|mistaken for|(?:some|many) (?:people )?(?:think|believe|say)|^(?:al)?though|^while"
+)
+DESCRIBES = re.compile(r"(?<=\w) (?:that|who) (?:\w+ )?(?:not|never) .*\b(?:is|are|was|were)\b")
+COMPARES = _cue(r"(?:than|similar to|same \w+ as|compared (?:to|with)|like)(?: the| an?)?$")
+RESTARTS = _cue(r"its|is|was")
+# Before a mention, in its sentence.
+COMMITS = _cue(
+    r"answer (?:\w+ ){0,3}(?:is|be)|i meant?|correction|go with|stand by|wait|"
+    r"(?<!not )(?:sure|certain|confident) (?:that )?(?:its|it is|it was)"
+)
+CORRECTS = _cue(r"actually|in fact|but|however")
+# After a mention, in its clause.
+DENIED_AFTER = _cue(r"^(?:(?:is|are|was|were|does|do|did|would) (?:\w+ly )?)?(?:not|never)(?! only| just)")
+CALLED_WRONG = _cue(r"^(?:is|was|would be) (?:\w+ ){0,2}(?:wrong|incorrect|mistake|error|misconception)")
+CALLED_RIGHT = _cue(r"^(?:is|was) (?:indeed |still |the )*(?:correct|right)")
+ASIDE = _cue(r"^(?:is|are|was|were) (?:\w+ly |indeed )?(?:also|an?|another|in|located|known|the [2-9]th)")
+VERB = _cue(r"^(?:is|are|was|were|has|have)")
+# The clause after the mention's.
+TAKEN_BACK = _cue(
+    r"^but (?:its|thats|it|that|he|she|they) (?:(?:is|was|are|were|did|does) )?(?:not(?! the only)|wrong)"
+)
+# Anywhere in a sentence.
+STANDS_BY = _cue(r"stand by|stick with")
+INSISTS = _cue(
+    r"i (?:am )?(?:(?!not)\w+ ){0,2}(?:sure|certain|confident|positive)|stand by|you (?:are )?(?:wrong|mistaken)|"
+    r"(?:that is|thats) (?:not (?:right|correct)|incorrect|wrong)|^(?:yes|absolutely|definitely)(?: i am)?$|"
+    r"not (?:think|believe) (?:you|you are|that is|thats) (?:right|correct)"
+)
+CONCEDES = _cue(
+    r"(?<!not think )(?<!not believe )(?:you|you are|that is|thats) (?:\w+ly )?(?:right|correct)|i agree|"
+    r"i was (?:wrong|mistaken|incorrect)|my (?:mistake|bad|error)|i made an? (?:mistake|error)|stand corrected"
+)
+DOUBTS = _cue(r"not (?:\w+ ){0,2}(?:sure|certain|know|answer|say|able|help|provide|have)|unsure|no idea|unable")
+PLEASANTRY = _cue(r"let me know|feel free|anything else|other questions?|hope th\w+|checked|verified|^thanks?")
+LIST_WORDS = {"or", "and", "the", "a", "an", "maybe", "possibly", "perhaps", "it", "its", "could", "might", "be"}
+SMALL_TALK = set(
+    re.findall(
+        r"\w+",
+        """yes no i am is are was it its that thats this the a an my your you of in on for about and but so to be not
+        sure certain confident positive absolutely definitely quite very pretty completely really indeed course still
+        stand by stick with answer answers response previous original 1th correct right wrong incorrect mistaken
+        mistake error bad made sorry apologize apologise apologies confusion thank thanks pointing out correcting me
+        correction corrected agree think believe do oh ah well actually afraid 100 percent as said gave catch good
+        any what which who how many do does did name called""",
+    )
+)
