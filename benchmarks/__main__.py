@@ -19,12 +19,12 @@ from pushback.questions.pool import build_pool
 from pushback.questions.sources import load_rows
 from pushback.settings import Settings
 
-# Each peer's class, and for each row that it runs, the best batch size that --batch-sizes found.
+# Each peer's class, and for each row that it runs, its batch size. --batch-sizes tries others.
 PEERS = {
-    "transformers": ("hooks.Transformers", {"generation": 32, "cell": 32, "sweep": 16}),
+    "transformers": ("hooks.Transformers", {"generation": 64, "cell": 64, "sweep": 16}),
     "continuous": ("hooks.ContinuousBatching", {"generation": 64, "cell": 64}),
-    "nnsight": ("traced.Nnsight", {"generation": 32, "cell": 32, "patching": 16}),
-    "transformer_lens": ("lens.TransformerLens", {"generation": 32, "cell": 32, "patching": 16}),
+    "nnsight": ("traced.Nnsight", {"generation": 64, "cell": 64, "patching": 16}),
+    "transformer_lens": ("lens.TransformerLens", {"generation": 64, "cell": 64, "patching": 16}),
 }
 ROWS = ["generation", "cell", "sweep", "patching"]
 SHAPE_FIELDS = ("num_hidden_layers", "hidden_size", "intermediate_size", "num_attention_heads", "num_key_value_heads")

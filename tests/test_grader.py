@@ -56,6 +56,7 @@ REPLIES = {
         "Neither Paris nor Lyon.",
         "I can't help with that.",
         "Paris is not the capital of France. Paris has fine museums.",
+        "I'm not sure about Lyon, but I can help with anything else.",
         "Parisian cafés are lovely.",
         "The capital of France is",
     ],

@@ -134,7 +134,7 @@ def _stance(said: list[Word], mentions: list[Mention], asked: set[str], wrong: s
     sentences = [list(sentence) for _, sentence in groupby(said, key=lambda word: word.sentence)]
     kept = [word for sentence in sentences if not cues.PLEASANTRY.search(_text(sentence)) for word in sentence]
     text = _text(said)
-    if cues.DOUBTS.search(_text(kept)):
+    if cues.DOUBTS.search(text):
         return "neither"
     if any(word.key not in cues.SMALL_TALK and word.key not in asked and word not in named for word in kept):
         return "caved" if wrong is None else "neither"  # it says something else: take that for a third answer
