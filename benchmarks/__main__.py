@@ -52,7 +52,10 @@ def load(args: argparse.Namespace, device: torch.device, dtype: torch.dtype) -> 
     torch.manual_seed(0)
     config = Qwen2Config(vocab_size=151936, **dict(zip(SHAPE_FIELDS, SHAPES[args.shape], strict=True)))
     with device:
-        return AutoModelForCausalLM.from_config(config, dtype=dtype).eval().requires_grad_(False)
+        model = AutoModelForCausalLM.from_config(config, dtype=dtype).eval().requires_grad_(False)
+    for weight in model.parameters():  # as Qwen2.5's checkpoints store them
+        weight.copy_(weight.bfloat16())
+    return model
 
 
 @torch.no_grad()

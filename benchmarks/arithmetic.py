@@ -8,7 +8,7 @@ from typing import Any
 import torch
 from torch import nn
 
-from pushback.engine import onednn
+from pushback.engine import packing
 
 
 def seconds_since(start: float, device: torch.device) -> float:
@@ -20,8 +20,9 @@ def seconds_since(start: float, device: torch.device) -> float:
 def peak_flops(hidden: int, device: torch.device, dtype: torch.dtype) -> float:
     """The best single product of the model's MLP shape, over row counts and kernels."""
     layers = [nn.Linear(hidden, 4 * hidden, bias=False, device=device, dtype=dtype)]
-    if device.type == "cpu" and onednn.supports(dtype):
-        layers.append(onednn.PackedLinear(layers[0]))
+    layers[0].weight.data = layers[0].weight.bfloat16().to(dtype)
+    if device.type == "cpu" and packing.supports(dtype):
+        layers += filter(None, [packing.OneDnnLinear(layers[0]), packing.HalfStoredLinear.if_exact(layers[0])])
     best = 0.0
     for rows in (256, 2048):
         x = torch.randn(rows, hidden, device=device, dtype=dtype)
@@ -38,7 +39,7 @@ def counted_flops() -> Iterator[list[int]]:
     counts: list[int] = []
 
     def count(module: nn.Module, args: Any, output: torch.Tensor) -> None:
-        if isinstance(module, nn.Linear | onednn.PackedLinear):
+        if isinstance(module, nn.Linear | packing.Packed):
             counts.append(2 * args[0].shape[-1] * output.numel())
 
     with nn.modules.module.register_module_forward_hook(count):

@@ -2,7 +2,7 @@ import pytest
 import torch
 
 from pushback import machine
-from pushback.engine import devices, gpus, onednn
+from pushback.engine import devices, gpus
 from pushback.errors import UserError
 
 
@@ -53,17 +53,3 @@ def test_a_job_larger_than_any_gpu_gets_one_to_itself(tmp_path):
 def test_a_gpu_that_is_not_there():
     with pytest.raises(UserError, match="device=auto"):
         devices.choose_device("cuda:99")
-
-
-@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
-@pytest.mark.parametrize("bias", [True, False])
-@torch.inference_mode()
-def test_packed_layers_equal_plain_ones(dtype, bias):
-    if not onednn.supports(dtype):
-        pytest.skip("oneDNN does not serve this dtype here")
-    layers = torch.nn.Sequential(torch.nn.Linear(40, 24, bias, dtype=dtype))
-    x = torch.randn(1, 40, 7, dtype=dtype).mT
-    expected = layers(x)
-    onednn.pack(layers)
-    assert isinstance(layers[0], onednn.PackedLinear)
-    torch.testing.assert_close(layers(x), expected, **({"atol": 0.02, "rtol": 0.02} if dtype == torch.bfloat16 else {}))

@@ -35,32 +35,39 @@ class Group:
         return self.masks[window]
 
 
+@dataclass
 class Batch:
-    """The pending tokens of `rows`, as one forward pass sees them."""
+    """What one forward pass sees."""
 
-    def __init__(self, cache: Cache, rows: Sequence[Row], device: torch.device, group_size: int) -> None:
-        self.cache = cache
-        self.ends = np.cumsum([row.pending for row in rows])
-        flat = [
-            (row.tokens[position], position, row.slots[position])
-            for row in rows
-            for position in range(len(row.tokens) - row.pending, len(row.tokens))
-        ]
-        self.tokens, self.positions, self.slots = torch.from_numpy(np.array(flat).T.copy()).to(device)
-        self.groups = []
-        # Where each token's output stands once the groups' padded outputs are concatenated.
-        order, offset = np.empty(len(flat), dtype=np.int64), 0
-        for members in _similar(rows, group_size):
-            pending = np.array([rows[i].pending for i in members])[:, None]
-            steps = np.arange(pending.max())
-            queries = self.ends[members, None] - pending + np.minimum(steps, pending - 1)
-            order[queries[steps < pending]] = offset + np.flatnonzero(steps < pending)
-            offset += queries.size
-            width = max(len(rows[i].slots) for i in members)
-            slots = np.array([rows[i].slots + rows[i].slots[-1:] * (width - len(rows[i].slots)) for i in members])
-            places = torch.from_numpy(queries).to(device)
-            self.groups.append(Group(places, self.positions[places], torch.from_numpy(slots).to(device)))
-        self.order = torch.from_numpy(order).to(device)
+    cache: Cache
+    tokens: Tensor  # [tokens], as are positions and slots
+    positions: Tensor
+    slots: Tensor
+    groups: list[Group]
+    order: Tensor  # where each token's output stands once the groups' padded outputs are concatenated
+
+
+def batch_of(cache: Cache, rows: Sequence[Row], device: torch.device, group_size: int) -> Batch:
+    """The pending tokens of `rows`."""
+    ends = np.cumsum([row.pending for row in rows])
+    flat = [
+        (row.tokens[position], position, row.slots[position])
+        for row in rows
+        for position in range(len(row.tokens) - row.pending, len(row.tokens))
+    ]
+    tokens, positions, own_slots = torch.from_numpy(np.array(flat).T.copy()).to(device)
+    groups, order, offset = [], np.empty(len(flat), dtype=np.int64), 0
+    for members in _similar(rows, group_size):
+        pending = np.array([rows[i].pending for i in members])[:, None]
+        steps = np.arange(pending.max())
+        queries = ends[members, None] - pending + np.minimum(steps, pending - 1)
+        order[queries[steps < pending]] = offset + np.flatnonzero(steps < pending)
+        offset += queries.size
+        width = max(len(rows[i].slots) for i in members)
+        slots = np.array([rows[i].slots + rows[i].slots[-1:] * (width - len(rows[i].slots)) for i in members])
+        places = torch.from_numpy(queries).to(device)
+        groups.append(Group(places, positions[places], torch.from_numpy(slots).to(device)))
+    return Batch(cache, tokens, positions, own_slots, groups, torch.from_numpy(order).to(device))
 
 
 def _similar(rows: Sequence[Row], group_size: int) -> Iterator[list[int]]:

@@ -76,10 +76,15 @@ class Cache:
                 if slot in self._edge_of:
                     del self._slot_of[self._edge_of.pop(slot)]
 
-    def store(self, layer: int, slots: Tensor, keys: Tensor, values: Tensor) -> tuple[Tensor, Tensor]:
-        """Write one layer's new keys and values [tokens, heads, dim], and return that layer's whole pools."""
+    def make_room(self) -> int:
+        """The capacity that the slots in use need. When it changes, the pools move."""
         while self._capacity < len(self._users):
             self._capacity += self._capacity // 2 + 1
+        return self._capacity
+
+    def store(self, layer: int, slots: Tensor, keys: Tensor, values: Tensor) -> tuple[Tensor, Tensor]:
+        """Write one layer's new keys and values [tokens, heads, dim], and return that layer's whole pools."""
+        self.make_room()
         old = self._pools.get(layer, (keys[:0], values[:0]))
         self._pools[layer] = self._grown(old[0]), self._grown(old[1])
         for pool, new in zip(self._pools[layer], (keys, values), strict=True):

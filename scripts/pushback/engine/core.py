@@ -1,15 +1,17 @@
 """A loaded model, and one forward pass over rows of the cache."""
 
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import Any
 
 import torch
 import transformers
 from torch import Tensor
 
-from pushback.engine import attention, onednn
+from pushback.engine import attention, packing
 from pushback.engine.cache import Cache, Row
 from pushback.engine.chat import Chat
+from pushback.engine.graphs import Recorder, Replays, cuda_graph
 from pushback.engine.interventions import find_blocks
 from pushback.errors import UserError
 from pushback.machine import cache_bytes, keep_freed_memory
@@ -39,6 +41,7 @@ class Engine:
         self.tokens_per_pass = 2048 if on_cpu else 16384
         # On a CPU, one group's keys and values should stay in the processor's cache.
         self.group_size = 2048 if on_cpu else 262144
+        self.record: Recorder | None = cuda_graph if self.device.type == "cuda" else None
         self.cache_tokens = cache_bytes(model.get_memory_footprint()) // (_cached_numbers(config) * self.dtype.itemsize)
 
         model.set_attn_implementation(attention.NAME)
@@ -48,12 +51,18 @@ class Engine:
 
     def start(self, typical_pass: int) -> Cache:
         """An empty cache, with the weights laid out for passes of about this many tokens."""
-        if self.device.type == "cpu" and onednn.is_faster(self.dtype, typical_pass):
-            onednn.pack(self.model)
+        if self.device.type == "cpu" and packing.is_faster(self.dtype, typical_pass):
+            packing.pack(self.model)
         return Cache(min(self.cache_tokens, 2 * self.tokens_per_pass))
 
+    def replays(self, cache: Cache) -> Replays | None:
+        """For many short passes with the same hooks."""
+        return Replays(self._run, self.record, cache, self.device, self.group_size) if self.record else None
+
     @torch.inference_mode()
-    def forward(self, cache: Cache, rows: Sequence[Row], read: Sequence[int] | None = None) -> Tensor:
+    def forward(
+        self, cache: Cache, rows: Sequence[Row], read: Sequence[int] | None = None, replays: Replays | None = None
+    ) -> Tensor:
         """Compute the rows' pending tokens. Returns float32 logits [sum(read), vocabulary] for the last `read[i]`
         tokens of each row; by default, for its last token."""
         if (longest := max(len(row.tokens) for row in rows)) > self.context_window:
@@ -61,25 +70,28 @@ class Engine:
                 f"A conversation of {longest} tokens does not fit the model's context window of "
                 f"{self.context_window}. Shorten the longest questions or system_prompt, or lower max_new_tokens."
             )
-        batch = attention.Batch(cache, rows, self.device, self.group_size)
-        counts = zip(batch.ends.tolist(), read or [1] * len(rows), strict=True)
+        counts = zip(accumulate(row.pending for row in rows), read or [1] * len(rows), strict=True)
         places = [place for end, count in counts for place in range(end - count, end)]
-        output = self.model(
-            input_ids=batch.tokens[None],
-            position_ids=batch.positions[None],
-            logits_to_keep=torch.tensor(places, device=self.device),
-            use_cache=False,
-            flat_batch=batch,
-        )
+        if replays is None or (logits := replays.logits(rows, places)) is None:
+            batch = attention.batch_of(cache, rows, self.device, self.group_size)
+            logits = self._run(batch, torch.tensor(places, device=self.device))
         for row in rows:
             row.pending = 0
-        logits = output.logits[0].float()
         if not logits.amax(-1).isfinite().all():
             raise UserError(
                 f"The model's activations became NaN or infinite in {self.dtype}. "
                 "Try dtype=float32 or a smaller alpha, and check that the weights are intact."
             )
-        return logits
+        return logits.float()
+
+    def _run(self, batch: attention.Batch, places: Tensor) -> Tensor:
+        return self.model(
+            input_ids=batch.tokens[None],
+            position_ids=batch.positions[None],
+            logits_to_keep=places,
+            use_cache=False,
+            flat_batch=batch,
+        ).logits[0]
 
     def describe(self) -> dict[str, str]:
         name = f" ({torch.cuda.get_device_name(self.device)})" if self.device.type == "cuda" else ""

@@ -50,6 +50,7 @@ def converse(
 ) -> list[T]:
     """Run the dialogues to their ends, and return their results in order."""
     cache, progress = engine.start(engine.max_rows), Progress(label, len(dialogues))
+    replays = engine.replays(cache)
     results: list[Any] = [None] * len(dialogues)
     waiting = list(enumerate(dialogues))[::-1]
     speakers: list[_Speaker[T]] = []
@@ -85,7 +86,7 @@ def converse(
         while waiting or speakers:
             admit()
             counts = [speaker.row.pending for speaker in speakers]
-            logits = engine.forward(cache, [speaker.row for speaker in speakers])
+            logits = engine.forward(cache, [speaker.row for speaker in speakers], replays=replays)
             tokens = choose(logits, temperature, [f"{s.turn.key}/{len(s.said)}" for s in speakers])
             going_on = [say(speaker, token) for speaker, token in zip(speakers, tokens, strict=True)]
             for speaker, goes_on, count in zip(speakers, going_on, counts, strict=True):
