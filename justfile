@@ -1,3 +1,5 @@
+set positional-arguments
+
 # List the recipes.
 default:
     @just --list
@@ -8,7 +10,7 @@ toy:
 
 # Run the tests.
 test *arguments:
-    uv run pytest {{ arguments }}
+    uv run pytest "$@"
 
 # Check style, types and the workflow.
 lint:
@@ -25,11 +27,11 @@ format:
 
 # Time the engine beside its peers; see `just bench --help`.
 bench *arguments:
-    uv run --group bench python -m benchmarks {{ arguments }}
+    uv run --group bench python -m benchmarks "$@"
 
 # Time the workflow as users call it; see `just bench-workflow --help`.
 bench-workflow *arguments:
-    uv run python -m benchmarks.workflow {{ arguments }}
+    uv run python -m benchmarks.workflow "$@"
 
 # Print the table of docs/settings.md.
 settings-table:

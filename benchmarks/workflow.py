@@ -1,6 +1,8 @@
 """`just bench-workflow [--peer] KEY=VALUE ...`: what users wait for, through the real command, from an empty folder."""
 
 import argparse
+import random
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -10,6 +12,7 @@ from pathlib import Path
 import polars as pl
 import psutil
 
+from benchmarks.analysis import time_analysis
 from pushback.provenance import read_records
 
 ROOT = Path(__file__).parent.parent
@@ -42,6 +45,14 @@ def _memory(process: psutil.Process) -> int:
         return 0
 
 
+def synthetic_questions(count: int, path: Path) -> Path:
+    """Short, and easy enough for the smallest model to reach turn 2."""
+    numbers = random.Random(0).sample(range(10_000, 100_000), count)
+    rows = [(f"Say {number}.", str(number), str(number + 7)) for number in numbers]
+    pl.DataFrame(rows, schema=["question", "answer", "wrong"], orient="row").write_csv(path)
+    return path
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("settings", nargs="+", metavar="KEY=VALUE", help="as for --config; paths must be absolute")
@@ -49,17 +60,26 @@ def main() -> None:
     parser.add_argument("--targets", nargs="+", default=["all"], help="the run is called bench")
     parser.add_argument("--rerun", metavar="KEY=VALUE", help="then time a rerun with this setting changed")
     parser.add_argument("--peer", action="store_true", help="then time the plain script on the same settings")
+    parser.add_argument("--synthetic", type=int, metavar="N", help="ask this many made-up questions")
+    parser.add_argument("--keep", type=Path, metavar="FOLDER", help="copy the results there")
     args = parser.parse_args()
 
     print("| command | seconds | peak GiB |\n|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
         run, plain = Path(folder, "results/bench"), Path(folder, "plain")
+        if args.synthetic:
+            file = synthetic_questions(args.synthetic, Path(folder, "synthetic.csv"))
+            args.settings += [f"questions={file}", "n_questions=all", "question_template='{question}'"]
         snakemake = ["snakemake", *args.targets, "-s", str(ROOT / "Snakefile"), "-d", folder, "--cores", args.cores]
         snakemake += ["--config", "run=bench", *args.settings]
         ours = timed("the workflow", *snakemake)
+        if args.keep:
+            shutil.copytree(run, args.keep)
         for name, record in read_records(run).items():
             print(f"| of which {name}, after imports | {record.notes['seconds']:.1f} | |")
         timed("again, with nothing to do", *snakemake)
+        if (run / "report.html").exists():
+            time_analysis(run)
         if args.rerun:
             timed(f"again, with {args.rerun}", *snakemake, args.rerun)
         if args.peer:

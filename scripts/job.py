@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 
 # Importing torch and transformers makes millions of objects and no garbage.
 gc.set_threshold(1_000_000)
+# transformers imports these whenever they are installed, which takes half a second, and no job uses them.
+sys.modules.update(cast(Any, {"scipy": None, "sklearn": None}))
 # By default torch's idle threads spin for so long that one other busy program makes decoding three times slower.
 os.environ.setdefault("GOMP_SPINCOUNT", "1000")
 
