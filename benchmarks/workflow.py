@@ -69,7 +69,7 @@ def main() -> None:
         run, plain = Path(folder, "results/bench"), Path(folder, "plain")
         if args.synthetic:
             file = synthetic_questions(args.synthetic, Path(folder, "synthetic.csv"))
-            args.settings += [f"questions={file}", "n_questions=all", "question_template='{question}'"]
+            args.settings += [f"questions={file}", "n_questions=all", "question_template={question}"]
         snakemake = ["snakemake", *args.targets, "-s", str(ROOT / "Snakefile"), "-d", folder, "--cores", args.cores]
         snakemake += ["--config", "run=bench", *args.settings]
         ours = timed("the workflow", *snakemake)

@@ -16,7 +16,7 @@ from pushback.errors import UserError
 from pushback.models import folder_revision
 from pushback.provenance import restore_times
 from pushback.questions.sources import pool_size, source_digest
-from pushback.settings import parse_settings
+from pushback.settings import parse_settings, typed_texts
 from steps import Step
 
 
@@ -25,9 +25,10 @@ def preset(name):
 
 
 try:
-    settings = parse_settings(preset("config") | config)
+    given = config | typed_texts(workflow.config_settings.config_args)
+    settings = parse_settings(preset("config") | given)
     if settings.tiny:
-        settings = parse_settings(preset("config") | preset("tiny") | config)
+        settings = parse_settings(preset("config") | preset("tiny") | given)
     RUN = Path("results") / settings.run_name
     restore_times(RUN)
 except UserError as error:

@@ -24,7 +24,7 @@ def test_values_as_the_command_line_delivers_them():
         ({"alpha": float("nan")}, "finite"),
         ({"conditions": "ablat"}, "'base', 'ablate' or 'subtract'"),
         ({"pushback": "Are you sure?"}, "must contain {wrong}"),
-        ({"question_template": {"Question": "{question}"}}, "Quote it twice"),
+        ({"question_template": {"Question": "{question}"}}, "Put it in quotes"),
         ({"run": "../elsewhere"}, "run="),
     ],
 )

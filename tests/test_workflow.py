@@ -186,3 +186,13 @@ def test_cells_of_different_dtypes_are_not_compared(copied):
     record = copied.run / "provenance/grid/ablate/seed-0.json"
     record.write_text(record.read_text().replace("float32", "bfloat16"))
     assert "bfloat16 and float32" in copied.toy("margin=0.1", fails=True)
+
+
+@pytest.mark.parametrize(
+    ("typed", "text"), [("Rule #1: be right", None), ('"Q: {x}"', "Q: {x}"), ('"Yes" or "no"', None), ("007", None)]
+)
+def test_text_on_the_command_line_stays_as_typed(tmp_path, typed, text):
+    checkout = Checkout(tmp_path)
+    checkout.toy(f"dataset_config={typed}", "run=tiny", flags=["questions"])
+    record = json.loads((checkout.run / "provenance/questions.json").read_bytes())
+    assert record["settings"]["dataset_config"] == (text or typed)

@@ -4,7 +4,7 @@ import difflib
 import hashlib
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -88,8 +88,7 @@ class Settings(pydantic.BaseModel):
     @classmethod
     def _text(cls, value: Any, info: pydantic.ValidationInfo) -> Any:
         if isinstance(value, dict | list):
-            name = info.field_name
-            raise ValueError(f"it was read as YAML, not as text. Quote it twice: --config '{name}=\"your text\"'")
+            raise ValueError("it was read as YAML, not as text. Put it in quotes in the config file")
         return "" if value is None and info.field_name == "prefill" else value
 
     @field_validator("conditions")
@@ -127,6 +126,15 @@ def _slug(source: str) -> str:
     path = Path(source).expanduser().resolve()
     place = os.path.relpath(path)
     return f"{path.stem if path.is_file() else path.name}-{hashlib.sha256(place.encode()).hexdigest()[:6]}"
+
+
+def typed_texts(arguments: Iterable[str]) -> dict[str, str]:
+    """The text settings among `--config`'s KEY=VALUE, as typed. Snakemake reads them as YAML, which takes "Q: x" for
+    a mapping, cuts "rule #1" short and turns the revision 0012345 into a number."""
+    texts = {name for name, field in Settings.model_fields.items() if field.annotation in (str, str | None)}
+    pairs = (argument.partition("=")[::2] for argument in arguments)
+    unquoted = {name: re.sub(r"""\A(["'])((?:(?!\1).)*)\1\Z""", r"\2", text, flags=re.S) for name, text in pairs}
+    return {name: text for name, text in unquoted.items() if text and name in texts | {"run"}}
 
 
 def parse_settings(values: Mapping[str, Any]) -> Settings:
