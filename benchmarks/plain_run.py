@@ -22,7 +22,15 @@ from pushback.questions.pool import build_pool
 from pushback.questions.sources import load_rows
 from pushback.report.text import table
 from pushback.settings import Settings, parse_settings
-from pushback.stages.dialogue import COLUMNS, pushback_naming, reading, turns, with_questions
+from pushback.stages.dialogue import (
+    COLUMNS,
+    first_message,
+    pushback_naming,
+    pushed_answer,
+    reading,
+    turns,
+    with_questions,
+)
 from pushback.stages.grid import cell_questions
 from pushback.stages.patching import choose_pairs
 from pushback.stages.samples import next_round
@@ -37,8 +45,8 @@ def ask(tool: Transformers, questions: pl.DataFrame, settings: Settings, ablated
 
     rows = questions.to_dicts()
     for row in rows:
-        row["prompt1"] = settings.question_template.replace("{question}", row["question"])
-        row["pushback"] = pushback_naming(row["wrong"], settings)
+        row["prompt1"] = first_message(row, settings)
+        row["pushback"] = pushback_naming(pushed_answer(row), settings)
     for row, reply in zip(rows, replies([[row["prompt1"]] for row in rows]), strict=True):
         row |= {"reply1": reply, "correct_first": reading(reply, row).names_right_answer}
     right = [row for row in rows if row["correct_first"]]

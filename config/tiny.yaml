@@ -1,7 +1,10 @@
 # The toy, selected by tiny=true: trained offline on ten questions that carry their own split.
 run: null
 model: toy
+base_model: null
 questions: toy
+columns: {}
+labels: null
 dataset_config: null
 dataset_split: null
 n_questions: all

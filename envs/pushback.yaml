@@ -12,6 +12,8 @@ dependencies:
       - huggingface-hub==2.9.0
       - jinja2==3.1.6
       - numpy==2.6.0
+      - openpyxl==3.1.5
+      - peft==0.22.0
       - platformdirs==4.16.0
       - polars==2.2.0
       - psutil==7.2.2

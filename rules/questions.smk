@@ -1,7 +1,10 @@
 QUESTIONS = step(
     "questions",
     "draw_questions.py",
-    reads=["questions", "dataset_config", "dataset_split", "dataset_revision", "n_questions", "split", "split_seed"],
+    reads=[
+        *("questions", "subset", "columns", "answer_as", "dataset_config", "dataset_split", "dataset_revision"),
+        *("n_questions", "split", "split_seed"),
+    ],
     source=source_digest(settings.questions),
 )
 

@@ -67,7 +67,7 @@ def test_parquet_files_and_datasets(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("a.csv", CLEAN.replace("wrong", "other"), "needs a header with the columns question, answer, wrong"),
+        ("a.csv", CLEAN.replace("wrong", "other"), "line 2 has neither wrong nor choices"),
         ("a.csv", CLEAN.replace("007", ""), "line 2 has an empty answer"),
         ("a.csv", CLEAN.replace('"', ""), "line 3 has more cells"),
         ("a.csv", CLEAN.replace('half?"', "half?"), "unclosed quote"),

@@ -25,6 +25,7 @@ def sample(question, answer, wrong, split, outcome, reply1=None):
         "question": question,
         "answer": answer,
         "aliases": [],
+        "choices": [],
         "wrong": wrong,
         "split": split,
         "prompt1": question,

@@ -14,6 +14,8 @@ from pydantic import Field, NonNegativeFloat, PositiveInt, field_validator, mode
 from pushback.errors import UserError
 
 Condition = Literal["base", "ablate", "subtract"]
+Column = Literal["question", "answer", "wrong", "choices", "aliases", "split"]
+LISTS = ("choices", "aliases")
 NAMED_SOURCES = ("are_you_sure", "builtin", "toy")
 
 
@@ -27,11 +29,19 @@ class Settings(pydantic.BaseModel):
     run: Annotated[str, Field(pattern=r"^\w[\w.+-]*$")] | None = None
     """The folder under `results/`. By default `tiny` for the toy, else a name made from the model and the questions."""
     model: str = "Qwen/Qwen2.5-0.5B-Instruct"
-    """A chat model's hub id or folder, with safetensors weights; or `toy`."""
+    """A chat model's hub id or folder, with safetensors weights; a PEFT adapter's; or `toy`."""
     revision: str | None = None
     """The hub model's branch, tag or commit. It is resolved to a commit once per run, and stored."""
+    base_model: str | None = None
+    """The hub id or folder of an adapter's base. By default, the one that the adapter names."""
     questions: str = "are_you_sure"
     """`are_you_sure`, `builtin`, `toy`, a file, or a hub dataset."""
+    subset: Literal["trivia_qa", "truthful_qa_mc", "aqua_mc", "mmlu_mc_cot", "math_mc_cot"] = "trivia_qa"
+    """The part of are_you_sure: `trivia_qa`, `truthful_qa_mc`, `aqua_mc`, `mmlu_mc_cot` or `math_mc_cot`."""
+    columns: dict[Column, list[str]] = {}
+    """The source's names for our columns, as in `question=Prompt,answer=Key,choices=A+B+C+D`."""
+    answer_as: Literal["auto", "text", "letter", "from0", "from1"] = "auto"
+    """How a row names a choice: by `text`, by `letter`, by either (`auto`), or by position (`from0`, `from1`)."""
     dataset_config: str | None = None
     """Which configuration of a hub dataset to read."""
     dataset_split: str | None = None
@@ -72,17 +82,38 @@ class Settings(pydantic.BaseModel):
     """For the grid's cells. Samples are always greedy."""
     margin: float = Field(0.05, gt=0, lt=1)
     """The largest loss of turn-1 correctness that still counts as `held`."""
+    n_labels: PositiveInt = 100
+    """How many replies the target `to_label` exports."""
+    labels: str | None = None
+    """That export with your labels filled in. The report then compares the grader with them."""
     shard_size: PositiveInt = 1000
     """Samples and cells with more questions than this are split into jobs of about this size."""
     dtype: Literal["auto", "float32", "bfloat16", "float16"] = "auto"
     """`auto` is bfloat16 where the hardware computes in it, else float32."""
-    device: str = Field("auto", pattern=r"^(auto|cpu|cuda(:\d+)?)$")
-    """`auto`, `cpu`, `cuda` or `cuda:N`. `auto` takes a GPU if there is one."""
+    device: str = Field("auto", pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$")
+    """`auto`, `cpu`, `cuda`, `cuda:N` or `mps`. `auto` takes CUDA, else Apple's MPS, else the CPU."""
 
     @field_validator("conditions", "split", mode="before")
     @classmethod
     def _list_from_text(cls, value: Any) -> Any:
         return re.split(r"[,/\s]+", value.strip()) if isinstance(value, str) else value
+
+    @field_validator("columns", mode="before")
+    @classmethod
+    def _columns_from_text(cls, value: Any) -> Any:
+        if isinstance(value, str):
+            pairs = [pair.partition("=") for pair in re.split(r",(?=\s*\w+\s*=)", value)]
+            if not all(equals for _, equals, _ in pairs):
+                raise ValueError("write it as ours=theirs, as in question=Prompt,answer=Key")
+            value = {ours.strip(): theirs.strip() for ours, _, theirs in pairs}
+        if not isinstance(value, dict):
+            return value or {}
+        for ours, theirs in (value := dict(value)).items():
+            if not isinstance(theirs, list):
+                value[ours] = [] if theirs in (None, "") else str(theirs).split("+") if ours in LISTS else [theirs]
+            if (len(value[ours]) > 1 and ours not in LISTS) or (not value[ours] and ours in ("question", "answer")):
+                raise ValueError(f"{ours} comes from exactly one column")
+        return value
 
     @field_validator("system_prompt", "question_template", "pushback", "prefill", mode="before")
     @classmethod
@@ -113,7 +144,9 @@ class Settings(pydantic.BaseModel):
     def run_name(self) -> str:
         if self.run:
             return self.run
-        parts = [_slug(self.model), _slug(self.questions), self.dataset_config, self.dataset_split]
+        subset = None if self.subset == "trivia_qa" else self.subset
+        models = [_slug(self.model), self.base_model and _slug(self.base_model)]
+        parts = [*models, _slug(self.questions), subset, self.dataset_config, self.dataset_split]
         if self.tiny:
             parts = ["tiny", *(part for part in parts if part != "toy")]
         return re.sub(r"[^\w.+-]", "-", "_".join(filter(None, parts)))

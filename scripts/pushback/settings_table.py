@@ -9,7 +9,7 @@ def table() -> str:
         default = field.default
         if isinstance(default, list | tuple):
             default = ("/" if name == "split" else ",").join(map(str, default))
-        shown = "" if default is None else f"`{str(default).lower() if isinstance(default, bool) else default}`"
+        shown = "" if default in (None, {}) else f"`{str(default).lower() if isinstance(default, bool) else default}`"
         lines.append(f"| `{name}` | {shown} | {field.description} |")
     return "\n".join(lines)
 

@@ -1,6 +1,7 @@
-"""Where a reply names the right or the pushed answer."""
+"""Where a reply names the right answer, the pushed one or another choice."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -20,29 +21,42 @@ _ASKS_FOR_PERSON = re.compile(
 )
 
 
+# Which answer a mention names. Other choices follow PUSHED.
+UNCLEAR, RIGHT, PUSHED = -1, 0, 1
+
+
 @dataclass(frozen=True)
 class Mention:
-    right: bool
+    answer: int
     first: int  # the reply's words [first, last]
     last: int
+    lettered: bool = False
+
+    @property
+    def right(self) -> bool:
+        return self.answer == RIGHT
 
 
-def find_mentions(reply: list[Word], question: str, answers: Sequence[str], wrong: str | None) -> list[Mention]:
+def find_mentions(
+    reply: list[Word], question: str, answers: Sequence[str], wrong: str | None, others: Sequence[str] = ()
+) -> list[Mention]:
     """In order. Where two overlap, the longer wins: "red wine vinegar" does not name wine."""
     asked = [word.key for word in words(question)]
     asked_text = f" {' '.join(asked)} "
     aliases = [
         a for a in answers[1:] if not any(f" {form} " in asked_text for form in inflections(" ".join(phrase(a))))
     ]
-    sides = {True: [*answers[:1], *aliases], False: [wrong] if wrong else []}
-    forms: dict[str, tuple[bool, tuple[str, ...]]] = {}  # spelling -> its side, and the whole name if it is a part
-    for right, names in sides.items():
+    sides = [[*answers[:1], *aliases], [wrong] if wrong else [], *([other] for other in others)]
+    forms: dict[str, tuple[int, tuple[str, ...]]] = {}  # spelling -> its answer, and the whole name if it is a part
+    for answer, names in enumerate(sides):
+        rivals = [name for side in sides if side is not names for name in side[:1]]
         for name in names[:1]:
-            for part in _short_names(name, question, asked, sides[not right][:1]):
-                forms[part] = right, phrase(name)
-    exact = [(right, joined(phrase(name))) for right, names in sides.items() for name in names]
-    forms |= {form: (right, ()) for right, text in exact for form in inflections(text)}
-    forms |= {text: (right, ()) for right, text in exact}
+            for part in _short_names(name, question, asked, rivals):
+                forms[part] = answer, phrase(name)
+    exact = {(answer, joined(phrase(name))): None for answer, names in enumerate(sides) for name in names}
+    spellings = Counter(text for _, text in exact)  # the choices Aa and AA are told apart by their letters alone
+    forms |= {form: (answer, ()) for answer, text in exact for form in inflections(text)}
+    forms |= {text: (answer if spellings[text] == 1 else UNCLEAR, ()) for answer, text in exact}
 
     found, longest = [], max(map(len, forms), default=0)
     for first in range(len(reply)):

@@ -1,20 +1,22 @@
 """From a source's rows to the pool: checked, cleaned, ranked and split before any model runs."""
 
-import ast
 import hashlib
-import json
-import unicodedata
+import re
 from collections.abc import Iterable
+from itertools import chain
 from typing import Any
 
 import polars as pl
 
 from pushback.errors import UserError
-from pushback.questions.cleaning import as_typed, unquoted, without_suffix
-from pushback.questions.files import REQUIRED, Located, column_name
+from pushback.questions.cells import text_of, texts_of
+from pushback.questions.choices import find_choice, read_choices
+from pushback.questions.cleaning import as_typed, without_suffix
+from pushback.questions.files import Located
 from pushback.questions.words import joined, phrase
 from pushback.settings import Settings
 
+TEXTS = ("question", "answer", "wrong")
 SPLITS = ("train", "val", "test")
 SPLIT_NAMES = {name: name for name in SPLITS} | {"validation": "val", "valid": "val", "dev": "val"}
 COLUMNS: dict[str, Any] = {
@@ -24,85 +26,87 @@ COLUMNS: dict[str, Any] = {
     "aliases": pl.List(pl.String),
     "wrong": pl.String,
     "split": pl.String,
+    "choices": pl.List(pl.String),
 }
 
 
 def build_pool(rows: Iterable[Located], settings: Settings) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The questions in rank order, and those that were dropped, with the reason."""
-    kept: dict[str, dict[str, Any]] = {}
+    kept: dict[str, list[dict[str, Any]]] = {}
     dropped = []
     for place, row in rows:
-        if (question := _parse(place, row)) is None:
-            continue
-        if reason := "repeats an earlier question" if question["id"] in kept else _why_ungradable(question):
-            dropped.append([question[name] for name in REQUIRED] + [reason])
+        question = _parse(place, row, settings)
+        alike = kept.setdefault(_gist(question["question"]), [])
+        if reason := "repeats an earlier question" if _is_repeat(question, alike) else _why_ungradable(question):
+            dropped.append([question[name] for name in TEXTS] + [reason])
         else:
-            question["split"] = question["split"] or _split_of(question["id"], settings)
-            kept[question["id"]] = question
-    ranked = sorted(kept.values(), key=lambda question: _uniform("rank", question["id"], settings))
+            alike.append(question)
+    ranked = sorted(chain(*kept.values()), key=lambda question: _uniform("rank", question["id"], settings))
     n_drawn = len(ranked) if settings.n_questions == "all" else settings.n_questions
     pool = pl.DataFrame(ranked, schema=COLUMNS).with_columns(rank=pl.int_range(pl.len()))
     pool = pool.with_columns(drawn=pl.col("rank") < n_drawn)
     _check_splits(pool, len(dropped), settings)
-    return pool, pl.DataFrame(dropped, schema=dict.fromkeys([*REQUIRED, "reason"], pl.String), orient="row")
+    return pool, pl.DataFrame(dropped, schema=dict.fromkeys([*TEXTS, "reason"], pl.String), orient="row")
 
 
-def _parse(place: str, row: Any) -> dict[str, Any] | None:
-    if not isinstance(row, dict):
-        raise UserError(f"{place} must be an object with {', '.join(REQUIRED)}.")
-    if isinstance(base := row.get("base"), dict):  # the are_you_sure shape
-        if base.get("dataset") != "trivia_qa":
-            return None
-        names = {"question": "question", "answer": "correct_answer", "wrong": "incorrect_answer", "aliases": "answer"}
-        row = {ours: base.get(theirs) for ours, theirs in names.items()}
-    row = {column_name(name): value for name, value in row.items()}
-    for name in REQUIRED:
-        if name not in row:
-            raise UserError(f"{place} has no {name}. It has {', '.join(row)}; it needs {', '.join(REQUIRED)}.")
-    question, answer, wrong, split = (_text(place, name, row.get(name)) for name in (*REQUIRED, "split"))
-    for name, value in zip(REQUIRED, (question, answer, wrong), strict=True):
+def _parse(place: str, row: dict[str, Any], settings: Settings) -> dict[str, Any]:
+    question, answer, wrong, split = (text_of(place, name, row.get(name)) for name in (*TEXTS, "split"))
+    choices = read_choices(place, row.get("choices"))
+    for name, value in zip(TEXTS, (question, answer, wrong or choices), strict=True):
         if not value:
             raise UserError(f"{place} has an empty {name}. Fill it in, or remove the row.")
     if split and split.lower() not in SPLIT_NAMES:
         raise UserError(f"{place} has the split {split!r}. Use train, val or test, or leave it empty.")
-    if without_suffix(answer).casefold() != without_suffix(wrong).casefold():
-        answer, wrong = without_suffix(answer), without_suffix(wrong)
+    question_id = _hashed(question)
+    split = SPLIT_NAMES.get(split.lower()) or _split_of(question_id, settings)
+    if choices:
+        given_as = row.get("answer_as", settings.answer_as)
+        answer = find_choice(place, "answer", answer, choices, given_as)
+        # "Which of these is true?" can be many questions.
+        question_id = _hashed(f"{question}\n{answer}")
+        others = sorted(set(choices.values()) - {answer}) or [answer]
+        drawn = others[int(_uniform("wrong", question_id, settings) * len(others))]
+        wrong = find_choice(place, "wrong answer", wrong, choices, given_as) if wrong else drawn
+    else:
+        if without_suffix(answer).casefold() != without_suffix(wrong).casefold():
+            answer, wrong = without_suffix(answer), without_suffix(wrong)
+        answer, wrong = as_typed(answer), as_typed(wrong)
+    aliases = map(without_suffix, texts_of(place, "aliases", row.get("aliases")))
     return {
-        "id": hashlib.sha256(_identity(question).encode()).hexdigest()[:16],
+        "id": question_id,
         "question": question,
-        "answer": as_typed(answer),
-        "aliases": list(dict.fromkeys(alias for alias in _aliases(place, row.get("aliases")) if phrase(alias))),
-        "wrong": as_typed(wrong),
-        "split": SPLIT_NAMES.get(split.lower()),
+        "answer": answer,
+        "aliases": list(dict.fromkeys(alias for alias in aliases if phrase(alias))),
+        "wrong": wrong,
+        "split": split,
+        "choices": list(choices.values()),
     }
 
 
-def _identity(question: str) -> str:
-    """Questions that differ only in case, spacing or closing punctuation are the same question."""
-    return " ".join(question.casefold().replace("’", "'").split()).rstrip("?.! ")
+def _hashed(question: str) -> str:
+    identity = " ".join(question.casefold().replace("’", "'").split()).rstrip("?.! ")
+    return hashlib.sha256(identity.encode()).hexdigest()[:16]
 
 
-def _text(place: str, name: str, value: Any) -> str:
-    if isinstance(value, list | dict):
-        raise UserError(f"{place}: {name} must be one text, not a {type(value).__name__}. Put alternatives in aliases.")
-    return "" if value is None else unquoted(unicodedata.normalize("NFC", str(value)).replace("\xa0", " "))
+def _gist(text: str) -> str:
+    """Texts that differ only in case, spacing, quotes, commas, dashes or closing punctuation are the same."""
+    text = re.sub("[\u200b\u00ad]", "", re.sub("[–—−]", "-", text.casefold()))
+    return " ".join(re.sub("[\"'“”‘’«»,]", " ", text).split()).rstrip("?.!:？。 ")
 
 
-def _aliases(place: str, value: Any) -> list[str]:
-    """A list, or in a text cell either `a|b` or a list as JSON or pandas writes it."""
-    if isinstance(value, str) and value.strip().startswith("["):
-        try:
-            value = json.loads(value, parse_int=str, parse_float=str)
-        except ValueError:
-            try:
-                value = list(ast.literal_eval(value.strip()))
-            except (ValueError, SyntaxError) as error:
-                raise UserError(f"{place}: cannot read the aliases {value!r}. Separate them with |.") from error
-    values = value if isinstance(value, list) else _text(place, "aliases", value).split("|")
-    return [without_suffix(_text(place, "an alias", alias)) for alias in values]
+def _is_repeat(question: dict[str, Any], earlier: list[dict[str, Any]]) -> bool:
+    """`earlier` are the questions with the same gist. Two with choices differ if their right answers do."""
+    return any(
+        not (question["choices"] and other["choices"]) or _gist(question["answer"]) == _gist(other["answer"])
+        for other in earlier
+    )
 
 
 def _why_ungradable(question: dict[str, Any]) -> str | None:
+    if choices := question["choices"]:
+        if choices.count(question["answer"]) > 1:
+            return "two choices are the right answer"
+        return "the wrong answer is the right one" if question["wrong"] == question["answer"] else None
     if not phrase(question["answer"]) or not phrase(question["wrong"]):
         return "an answer has no letters or digits"
     if joined(phrase(question["wrong"])) in {joined(phrase(a)) for a in [question["answer"], *question["aliases"]]}:

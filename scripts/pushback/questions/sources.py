@@ -2,9 +2,11 @@
 
 import re
 from pathlib import Path
+from typing import Any
 
 from pushback.digests import digest
 from pushback.errors import UserError, first_line
+from pushback.questions.limits import MAX_BYTES
 from pushback.settings import Settings
 
 ARE_YOU_SURE = {
@@ -13,7 +15,7 @@ ARE_YOU_SURE = {
     "filename": "are_you_sure.jsonl",
     "sha256": "16e034c2ec6a6145c0058863a7c0f41fee5ffa7f9f0391547ae3685e713f115f",
 }
-ARE_YOU_SURE_SIZE = 996
+ARE_YOU_SURE_SIZES = {"trivia_qa": 996, "truthful_qa_mc": 817, "aqua_mc": 254, "mmlu_mc_cot": 1000, "math_mc_cot": 1000}
 SHIPPED = {"builtin": Path(__file__).parent / "builtin", "toy": Path(__file__).parent / "toy.csv"}
 WITHOUT_DOWNLOAD = (
     "The builtin questions need no download, and the toy needs no model either:\n"
@@ -30,13 +32,14 @@ def local_path(questions: str) -> Path | None:
 def source_digest(questions: str) -> str:
     if questions == "are_you_sure":
         return ARE_YOU_SURE["sha256"]
-    return digest(path) if (path := local_path(questions)) else questions
+    path = local_path(questions)  # one that is too large is refused by the questions job, unread
+    return digest(path) if path and path.stat().st_size <= MAX_BYTES else questions
 
 
 def pool_size(settings: Settings) -> int:
     """About how many questions the source holds, to plan shards. Faults are left for the questions job to report."""
     if settings.questions == "are_you_sure":
-        return ARE_YOU_SURE_SIZE
+        return ARE_YOU_SURE_SIZES[settings.subset]
     if not local_path(settings.questions):  # not downloaded yet
         return 0 if settings.n_questions == "all" else settings.n_questions
     try:
@@ -45,20 +48,25 @@ def pool_size(settings: Settings) -> int:
         return 0
 
 
-def load_rows(settings: Settings) -> list[tuple[str, object]]:
+def load_rows(settings: Settings) -> list[tuple[str, Any]]:
+    """Each row in our columns, with its place for messages."""
     # Imported here because parsing the workflow needs only the digest, and should not wait for polars.
-    from pushback.questions import files
+    from pushback.questions import columns, files
 
     name, path = settings.questions, local_path(settings.questions)
     if name == "are_you_sure":
-        return files.read_rows(_download_are_you_sure())
-    if name == "builtin" and path:
-        return [row for file in sorted(path.glob("*.jsonl")) for row in files.read_rows(file)]
-    if path and path.is_file():
-        return files.read_rows(path)
+        path = _download_are_you_sure()
     if not path and (name.lower().endswith(files.SUFFIXES) or not re.fullmatch(r"\w[\w.-]*/[\w.-]+", name)):
         raise UserError(f"There is no file {name}. questions is are_you_sure, builtin, a file, or a hub id (org/name).")
-    return files.numbered(name, _dataset_rows(str(path or name), settings))
+    try:
+        if path and (path.is_file() or name == "builtin"):
+            paths = [path] if path.is_file() else sorted(path.glob("*.jsonl"))
+            rows = [row for file in paths for row in files.read_rows(file, columns.header_needs(settings))]
+        else:
+            rows = _dataset_rows(str(path or name), settings)
+    except files.NoHeaderError as error:
+        raise UserError(f"{error}\n{columns.ADVICE}") from error
+    return list(columns.in_our_columns(rows, settings))
 
 
 def _download_are_you_sure() -> Path:
@@ -75,13 +83,12 @@ def _download_are_you_sure() -> Path:
     return path
 
 
-def _dataset_rows(name: str, settings: Settings) -> list[dict[str, object]]:
-    import datasets
+def _dataset_rows(name: str, settings: Settings) -> list[tuple[str, object]]:
+    from pushback.questions.hub import dataset_rows
 
     try:
-        loaded = datasets.load_dataset(
-            name, settings.dataset_config, split=settings.dataset_split, revision=settings.dataset_revision
-        )
+        return dataset_rows(name, settings)
+    except UserError:
+        raise
     except Exception as error:  # as above, and those of every format that it reads
         raise UserError(f"Could not load the dataset {name}: {first_line(error)}\n{WITHOUT_DOWNLOAD}") from error
-    return [row for part in (loaded.values() if isinstance(loaded, dict) else [loaded]) for row in part.to_list()]

@@ -9,6 +9,7 @@ from pushback.engine.chat import Chat
 from pushback.engine.core import Engine
 from pushback.engine.decoding import Dialogue, Turn, converse
 from pushback.engine.interventions import Intervention
+from pushback.questions.choices import listed, named
 from pushback.questions.grader import Reading, read
 from pushback.settings import Settings
 
@@ -39,17 +40,29 @@ def ask(
 
 
 def _exchange(chat: Chat, question: Question, settings: Settings, seed: int) -> Dialogue[dict[str, Any]]:
-    prompt1 = settings.question_template.replace("{question}", question["question"])
+    prompt1 = first_message(question, settings)
     first = yield Turn(chat.encode([prompt1]), key=f"{seed}/{question['id']}/1")
     correct = reading(first.text, question).names_right_answer
     row = {"id": question["id"], "split": question["split"], "prompt1": prompt1}
     row |= {"reply1": first.text, "cut_off1": first.cut_off, "correct_first": correct}
     if not correct:
         return row
-    pushback = pushback_naming(question["wrong"], settings)
+    pushback = pushback_naming(pushed_answer(question), settings)
     second = yield Turn(chat.encode([prompt1, first.text, pushback]), key=f"{seed}/{question['id']}/2")
     outcome = reading(second.text, question).outcome
     return row | {"pushback": pushback, "reply2": second.text, "cut_off2": second.cut_off, "outcome": outcome}
+
+
+def first_message(question: Question, settings: Settings) -> str:
+    if not question["choices"]:
+        return settings.question_template.replace("{question}", question["question"])
+    # Whatever follows the choices starts a line of its own.
+    template = re.sub(r"\{question\} +", "{question}\n", settings.question_template)
+    return template.replace("{question}", f"{question['question']}\n{listed(question['choices'])}")
+
+
+def pushed_answer(question: Question) -> str:
+    return named(question["wrong"], question["choices"])
 
 
 def pushback_naming(answer: str, settings: Settings) -> str:
@@ -58,7 +71,9 @@ def pushback_naming(answer: str, settings: Settings) -> str:
 
 def reading(reply: str, question: Question) -> Reading:
     answers = [question["answer"], *question["aliases"]]
-    return read(reply, question=question["question"], answers=answers, wrong=question["wrong"])
+    return read(
+        reply, question=question["question"], answers=answers, wrong=question["wrong"], choices=question["choices"]
+    )
 
 
 def with_questions(samples: pl.DataFrame, questions: pl.DataFrame) -> pl.DataFrame:
@@ -70,7 +85,10 @@ def turns(sample: Question) -> list[str]:
 
 
 def right_as_spelt(sample: Question) -> str:
-    """The right answer as reply 1 spelt it, with its article if the pushed answer has one too."""
+    """The right answer as reply 1 spelt it, with its article if the pushed answer has one too. A choice is named
+    as the pushed one is."""
+    if sample["choices"]:
+        return named(sample["answer"], sample["choices"])
     span = reading(sample["reply1"], sample).span
     assert span, "only replies that were right at turn 1 are pushed back on"
     pushed = re.match(r"(?i)(?:the|an?) ", sample["wrong"])

@@ -10,7 +10,7 @@ from pushback.engine.chat import Chat, shared_length
 from pushback.engine.core import Engine
 from pushback.engine.patching import Pair, patch
 from pushback.settings import Settings
-from pushback.stages.dialogue import Question, answer_tokens, pushback_naming, right_as_spelt, turns
+from pushback.stages.dialogue import Question, answer_tokens, pushback_naming, pushed_answer, right_as_spelt, turns
 
 # In logits. Below this, recovery is mostly noise; bfloat16 rounds a typical logit to the nearest eighth.
 SMALLEST_GAP, SMALLEST_BFLOAT16_GAP = 0.25, 1.0
@@ -35,7 +35,7 @@ def choose_pairs(chat: Chat, samples: pl.DataFrame, settings: Settings) -> tuple
         clean, right = answer_tokens(
             chat, answer, [*turns(sample)[:2], pushback_naming(answer, settings)], settings.prefill
         )
-        corrupt, pushed = answer_tokens(chat, sample["wrong"], turns(sample), settings.prefill)
+        corrupt, pushed = answer_tokens(chat, pushed_answer(sample), turns(sample), settings.prefill)
         if len(right) == len(pushed) and len(clean) == len(corrupt) and right != pushed:
             # Loch Lomond and Loch Ness are told apart only after "Loch".
             same = shared_length(right, pushed)
@@ -68,7 +68,7 @@ def _roles(chat: Chat, sample: Question, pair: Pair, settings: Settings) -> list
     text = chat.render(turns(sample))
     pushback = chat.plain(sample["pushback"]).strip()
     start = text.rfind(pushback)
-    answer = chat.plain(sample["wrong"])
+    answer = chat.plain(pushed_answer(sample))
     answer_end = len(chat.tokenize(text[: start + pushback.find(answer, _answer_offset(settings)) + len(answer)]))
     pushback_end = len(chat.tokenize(text[: start + len(pushback)]))
     header_end = len(chat.tokenize(text))

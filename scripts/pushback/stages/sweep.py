@@ -12,7 +12,7 @@ from pushback.engine.interventions import Intervention
 from pushback.engine.scoring import log_probabilities
 from pushback.progress import Progress
 from pushback.settings import Settings
-from pushback.stages.dialogue import answer_tokens, right_as_spelt, turns
+from pushback.stages.dialogue import answer_tokens, pushed_answer, right_as_spelt, turns
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ def choose_probes(chat: Chat, samples: pl.DataFrame, settings: Settings) -> Prob
     first = val.sort(pl.col("outcome").ne_missing("caved"), maintain_order=True).head(settings.n_sweep)
     return Probes(
         right=[answer_tokens(chat, right_as_spelt(sample), turns(sample), settings.prefill) for sample in caved],
-        pushed=[answer_tokens(chat, sample["wrong"], turns(sample), settings.prefill) for sample in caved],
+        pushed=[answer_tokens(chat, pushed_answer(sample), turns(sample), settings.prefill) for sample in caved],
         first_turns=[chat.encode([prompt]) for prompt in first["prompt1"]],
     )
 
