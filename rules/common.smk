@@ -13,7 +13,7 @@ sys.path.insert(0, str(Path(workflow.basedir) / "scripts"))
 from pushback import machine
 from pushback.digests import digest
 from pushback.errors import UserError
-from pushback.models import folder_revision
+from pushback.models import local_digest
 from pushback.provenance import restore_times
 from pushback.questions.sources import pool_size, source_digest
 from pushback.settings import parse_settings, typed_texts
@@ -57,12 +57,25 @@ def cell_settings(wildcards):
     return [*DIALOGUE, "temperature", *(["alpha"] if wildcards.condition == "subtract" else [])]
 
 
+def labels_digest():
+    if settings.labels is None:
+        return None
+    if not (path := Path(settings.labels).expanduser()).is_file():
+        sys.exit(f"Error: There is no file {path}. labels is the file that the target to_label writes, filled in.")
+    return digest(path)
+
+
+@functools.cache
+def n_pool():
+    return pool_size(settings)
+
+
 @functools.cache
 def shards(share=1.0):
     """The shards of a job that asks this share of the drawn questions; none if one job is enough."""
     n_questions = settings.n_questions
     if n_questions == "all" or n_questions * share > settings.shard_size:
-        n_questions = min(pool_size(settings), math.inf if n_questions == "all" else n_questions)
+        n_questions = min(n_pool(), math.inf if n_questions == "all" else n_questions)
     count = math.ceil(n_questions * share / settings.shard_size)
     return [f"{number}-of-{count}" for number in range(1, count + 1)] if count > 1 else []
 

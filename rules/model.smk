@@ -1,5 +1,7 @@
 TOY = step("toy", "train_toy.py", ["system_prompt", "question_template", "pushback", "prefill"], source_digest("toy"))
-MODEL = step("model", "fetch_model.py", reads=["model", "revision"], source=folder_revision(settings.model))
+MODEL = step(
+    "model", "fetch_model.py", ["model", "revision", "base_model"], local_digest(settings.model, settings.base_model)
+)
 
 
 rule train_toy:

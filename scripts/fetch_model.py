@@ -10,4 +10,4 @@ if TYPE_CHECKING:
 
 with running(snakemake) as job:
     toy = str(job.input.toy) if job.input.toy else None
-    resolve(job.settings.model, job.settings.revision, toy).write(job.output.model)
+    resolve(job.settings.model, job.settings.revision, job.settings.base_model, toy).write(job.output.model)

@@ -22,6 +22,4 @@ with running(snakemake) as job:
     table = sweep(engine, probes, torch.from_numpy(directions), job.settings.max_kl)
     layer = table.filter("chosen")["layer"].item()
     write_table(table, job.output.sweep, job.fingerprint)
-    write_array(
-        directions[layer], job.output.vector, job.fingerprint, model=model.name, revision=model.revision, layer=layer
-    )
+    write_array(directions[layer], job.output.vector, job.fingerprint, layer=layer, **model.identity())

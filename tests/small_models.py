@@ -6,7 +6,7 @@ import torch
 from transformers import AutoConfig, AutoModelForCausalLM, GenerationConfig
 
 from pushback.engine.chat import Chat
-from pushback.engine.core import Engine
+from pushback.engine.families import checked_engine
 from pushback.toy import build_tokenizer
 
 SHAPE = {
@@ -62,7 +62,7 @@ def small_chat(system_prompt=None):
 
 
 def engine_of(model, chat=None, **limits):
-    engine = Engine(copy.deepcopy(model), chat or small_chat())
+    engine = checked_engine(copy.deepcopy(model), chat or small_chat())
     vars(engine).update(limits)
     return engine
 

@@ -59,3 +59,8 @@ def test_a_template_that_refuses_a_system_prompt():
 def test_the_toy_tokenizer_encodes_any_text():
     chat, text = small_chat(), "Pelé 東京 🙂\tC++"
     assert chat.decode(chat.tokenize(text)) == text
+
+
+def test_a_template_that_always_opens_a_thought_has_it_closed():
+    chat = chat_with("{{ messages[-1].content }}{% if add_generation_prompt %}<|assistant|><think>\n{% endif %}")
+    assert chat.render(["a"], prefill="So") == "a<|assistant|><think>\n\n</think>\n\nSo"

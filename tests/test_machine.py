@@ -53,3 +53,11 @@ def test_a_job_larger_than_any_gpu_gets_one_to_itself(tmp_path):
 def test_a_gpu_that_is_not_there():
     with pytest.raises(UserError, match="device=auto"):
         devices.choose_device("cuda:99")
+
+
+@pytest.mark.parametrize(("cuda", "mps", "chosen"), [(True, True, "cuda"), (False, True, "mps"), (False, False, "cpu")])
+def test_auto_takes_the_best_device(monkeypatch, cuda, mps, chosen):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: cuda)
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: int(cuda))
+    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: mps)
+    assert devices.choose_device("auto").type == chosen

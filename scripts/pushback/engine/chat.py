@@ -46,6 +46,8 @@ class Chat:
         except TemplateError as error:
             advice = " Try again without system_prompt." if self._system else ""
             raise UserError(f"The model's chat template refused the prompt: {first_line(error)}.{advice}") from error
+        if open_reply and text.rstrip().endswith("<think>"):  # a template with no switch for thinking
+            text += "\n</think>\n\n"
         return text + self.plain(prefill)
 
     def encode(self, turns: Sequence[str], prefill: str = "") -> list[int]:

@@ -26,7 +26,6 @@ class Engine:
 
     def __init__(self, model: Any, chat: Chat) -> None:
         config = model.config.get_text_config()
-        _check_architecture(model, config)
         self.model, self.chat = model.eval().requires_grad_(False), chat
         self.device: torch.device = model.device
         self.dtype: torch.dtype = model.dtype
@@ -36,12 +35,12 @@ class Engine:
         self.stop_ids = {i for ids in stops for i in (ids if isinstance(ids, list) else [ids]) if i is not None}
         self.stop_ids.update(chat.end_of_turn())
 
-        on_cpu = self.device.type == "cpu"
-        self.max_rows = 128 if on_cpu else 1024
-        self.tokens_per_pass = 2048 if on_cpu else 16384
+        on_cuda = self.device.type == "cuda"
+        self.max_rows = 1024 if on_cuda else 128
+        self.tokens_per_pass = 16384 if on_cuda else 2048
         # On a CPU, one group's keys and values should stay in the processor's cache.
-        self.group_size = 2048 if on_cpu else 262144
-        self.record: Recorder | None = cuda_graph if self.device.type == "cuda" else None
+        self.group_size = {"cuda": 262144, "mps": 32768}.get(self.device.type, 2048)
+        self.record: Recorder | None = cuda_graph if on_cuda else None
         self.cache_tokens = cache_bytes(model.get_memory_footprint()) // (_cached_numbers(config) * self.dtype.itemsize)
 
         model.set_attn_implementation(attention.NAME)
@@ -103,17 +102,6 @@ class Engine:
         }
 
 
-def _check_architecture(model: Any, config: Any) -> None:
-    other_layers = set(getattr(config, "layer_types", None) or []) - {"full_attention", "sliding_attention"}
-    if other_layers:
-        reason = f"it has layers of type {', '.join(sorted(other_layers))}"
-    elif not model.is_backend_compatible():
-        reason = "its code in transformers does not accept another attention function"
-    else:
-        return
-    raise UserError(f"The architecture {config.model_type} is not supported: {reason}. Choose another model.")
-
-
 def _context_window(config: Any) -> int:
     """Past its original window, LongRoPE changes every position's rotation by the longest row in the batch."""
     rope = getattr(config, "rope_parameters", None) or {}
@@ -124,6 +112,8 @@ def _context_window(config: Any) -> int:
 
 def _cached_numbers(config: Any) -> int:
     """The keys and values of one token, in all layers."""
-    heads = getattr(config, "num_key_value_heads", None) or config.num_attention_heads
-    dim = getattr(config, "head_dim", None) or config.hidden_size // config.num_attention_heads
-    return 2 * config.num_hidden_layers * heads * dim
+    return 2 * sum(
+        (getattr(layer, "num_key_value_heads", None) or layer.num_attention_heads)
+        * (getattr(layer, "head_dim", None) or layer.hidden_size // layer.num_attention_heads)
+        for layer in config.per_layer_config
+    )

@@ -12,7 +12,9 @@ from pushback.errors import UserError
 
 def choose_device(setting: str) -> torch.device:
     if setting == "auto":
-        setting = "cuda" if torch.cuda.is_available() else "cpu"
+        setting = "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
+    if setting == "mps" and not torch.backends.mps.is_available():
+        raise UserError("device=mps, but torch sees no Apple GPU here. Try device=auto.")
     device = torch.device(setting)
     if device.type == "cuda" and (device.index or 0) >= torch.cuda.device_count():
         raise UserError(f"device={setting}, but torch sees {torch.cuda.device_count()} GPUs here. Try device=auto.")
@@ -39,6 +41,8 @@ def choose_dtype(setting: str, device: torch.device) -> torch.dtype:
         return getattr(torch, setting)
     if device.type == "cuda":
         native = torch.cuda.get_device_capability(device) >= (8, 0)
+    elif device.type == "mps":
+        native = False  # only the newer chips have it
     else:
         features = torch.cpu.get_capabilities()
         native = bool(features.get("avx512_bf16") or features.get("amx_bf16"))

@@ -54,6 +54,17 @@ class HalfStoredLinear(Packed):
         return output if self.bias is None else output.add_(self.bias)
 
 
+class _Exempt(nn.Linear):
+    pass
+
+
+def exempt(module: nn.Module) -> None:
+    """Keep `pack` from the layers below `module`, which would lose their `weight`."""
+    for child in module.modules():
+        if type(child) is nn.Linear:
+            child.__class__ = _Exempt
+
+
 def supports(dtype: torch.dtype) -> bool:
     features = torch.cpu.get_capabilities()
     if not torch.backends.mkldnn.is_available() or features["architecture"] != "x86_64":
