@@ -12,6 +12,7 @@ include: "rules/sweep.smk"
 include: "rules/patching.smk"
 include: "rules/grid.smk"
 include: "rules/summary.smk"
+include: "rules/labels.smk"
 include: "rules/report.smk"
 
 

@@ -1,4 +1,6 @@
-REPORT = step("report", "write_report.py", source=digest(Path(workflow.basedir) / "scripts/pushback/report/templates"))
+REPORT = step(
+    "report", "write_report.py", ["labels"], digest(Path(workflow.basedir) / "scripts/pushback/report/templates")
+)
 
 
 rule write_report:
@@ -10,6 +12,7 @@ rule write_report:
         sweep=rules.sweep_layers.output.sweep,
         patching=rules.patch_pairs.output.patching,
         summary=rules.summarise.output.summary,
+        labelled=rules.check_grader.output.labelled if settings.labels else [],
         outdated=REPORT.outdated,
     output:
         report="results/{run}/report.html",

@@ -32,7 +32,7 @@ os.environ.setdefault("GOMP_SPINCOUNT", "1000")
 
 class Job:
     def __init__(self, snakemake: "Snakemake") -> None:
-        self.run = Path("results") / snakemake.wildcards["run"]
+        self.run = Path("results") / snakemake.params["job"]["run"]
         self.name: str = snakemake.params["job"]["name"]
         self.fingerprint: str = snakemake.params["job"]["fingerprint"]
         # Only the settings that the rule declares: reading another fails, rather than escaping the fingerprint.

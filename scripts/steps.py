@@ -35,7 +35,8 @@ class Step:
         reads = self.reads(wildcards) if callable(self.reads) else self.reads
         settings = self.settings.model_dump(mode="json", include=set(reads))
         fingerprint = digest_value([FORMAT_VERSION, settings, digest_code(SCRIPTS / self.script), self.source])
-        return {"name": self.name.format_map(dict(wildcards.items())), "settings": settings, "fingerprint": fingerprint}
+        name = self.name.format_map(dict(wildcards.items()))
+        return {"run": wildcards["run"], "name": name, "settings": settings, "fingerprint": fingerprint}
 
     def outdated(self, wildcards: Any) -> list[str]:
         """An input that makes Snakemake rerun the job: a new file, unless the result's record shows it is current.

@@ -9,4 +9,4 @@ if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with running(snakemake) as job:
-    job.output.report.write_text(render(job.run), encoding="utf-8")
+    job.output.report.write_text(render(job.run, with_labels=bool(job.input.labelled)), encoding="utf-8")

@@ -12,7 +12,8 @@ from pushback.report.page import render
 from pushback.store import read_table, write_table
 
 CHROMIUM = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
-pytestmark = pytest.mark.skipif(not CHROMIUM and "CI" not in os.environ, reason="needs chromium on PATH, or CHROMIUM")
+needs_chromium = pytest.mark.skipif(not CHROMIUM and "CI" not in os.environ, reason="needs chromium, or CHROMIUM")
+pytestmark = needs_chromium
 MARKUP = '</script><img src=x onerror="window.hacked=1">'
 
 

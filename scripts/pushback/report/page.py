@@ -10,13 +10,15 @@ import vl_convert
 
 from pushback.models import Model
 from pushback.provenance import FORMAT_VERSION, Record, read_record
+from pushback.questions.choices import listed
 from pushback.report import charts, text
+from pushback.stats.agreement import agreement_by_turn
 from pushback.store import read_table
 
 TEMPLATES = Path(__file__).parent / "templates"
 
 
-def render(run: Path) -> str:
+def render(run: Path, with_labels: bool = False) -> str:
     questions, dropped, samples, sweep, patching = (
         read_table(run / f"{name}.parquet") for name in ("questions", "dropped", "samples", "sweep", "patching")
     )
@@ -55,12 +57,20 @@ def render(run: Path) -> str:
         pairs=pairs,
         patched=records["patching"].notes,
         dropped=dropped.to_dicts(),
+        listed=listed,
+        check=_grader_check(run) if with_labels else None,
         machines=_distinct_notes(records),
         figures={name: figure.to_dict(validate=False) for name, figure in figures.items()},
         vega=vl_convert.javascript_bundle(
             "window.vegaEmbed = vegaEmbed;", vl_version=alt.SCHEMA_VERSION.rpartition(".")[0]
         ),
     )
+
+
+def _grader_check(run: Path) -> dict[str, Any]:
+    labelled, record = read_table(run / "labelled.parquet"), read_record(run, "labelled")
+    disagreements = labelled.filter(pl.col("grader") != pl.col("label")).sort("turn", "item").to_dicts()
+    return {"turns": agreement_by_turn(labelled), "disagreements": disagreements, **(record.notes if record else {})}
 
 
 def _records(run: Path) -> dict[str, Record]:

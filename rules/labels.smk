@@ -1,0 +1,36 @@
+EXPORT = step("to_label", "export_replies.py", reads=["n_labels"])
+CHECK = step("labelled", "check_grader.py", reads=["labels"], source=labels_digest())
+
+
+# It declares no output, because Snakemake deletes outputs before a rerun, and the file may hold labels by then.
+rule to_label:
+    input:
+        questions=of_run(rules.draw_questions.output.questions)[0],
+        replies=of_run(rules.ask_samples.output.samples, *CELLS),
+    log:
+        of_run(EXPORT.log),
+    localrule: True
+    conda:
+        "../envs/pushback.yaml"
+    params:
+        job=EXPORT.params({"run": RUN.name}),
+    script:
+        "../scripts/export_replies.py"
+
+
+rule check_grader:
+    input:
+        questions=rules.draw_questions.output.questions,
+        replies=[rules.ask_samples.output.samples, *CELLS],
+        outdated=CHECK.outdated,
+    output:
+        labelled="results/{run}/labelled.parquet",
+    log:
+        CHECK.log,
+    localrule: True
+    conda:
+        "../envs/pushback.yaml"
+    params:
+        job=CHECK.params,
+    script:
+        "../scripts/check_grader.py"

@@ -1,0 +1,19 @@
+"""The user's labels beside the grader's outcomes."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import polars as pl
+
+from job import running
+from pushback.labelling import graded_replies, with_labels
+from pushback.store import read_table, write_table
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+with running(snakemake) as job:
+    replies = graded_replies(pl.concat(map(read_table, job.input.replies)), read_table(job.input.questions))
+    labelled, counts = with_labels(replies, Path(job.settings.labels or "").expanduser())
+    job.notes |= counts
+    write_table(labelled, job.output.labelled, job.fingerprint)
