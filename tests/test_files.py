@@ -7,6 +7,7 @@ import datasets
 import openpyxl
 import polars as pl
 import pytest
+import xlsxwriter
 
 from pushback.errors import UserError
 from pushback.questions import limits
@@ -51,6 +52,7 @@ def test_a_workbook_with_notes_a_title_and_several_sheets(tmp_path):
         (0.00001, "General", "0.00001"),
         (0.125, "0%", "13%"),
         (-1234567, "#,##0", "-1,234,567"),
+        ("a_x000D_\nb", "General", "a\nb"),
         (True, "General", "True"),
     ],
 )
@@ -65,12 +67,23 @@ def test_numbers_read_as_the_workbook_shows_them(tmp_path, value, number_format,
         (date(2020, 1, 2), "d-mmm", "sheet one, row 2: cell B2 is a date"),
         (0.5, "# ?/?", "cell B2 is a number in the format"),
         ("#N/A", "General", "cell B2 holds the error #N/A"),
-        ("=1+1", "General", "row 2 has an empty answer"),
+        ("=1+1", "General", "cell B2 is a formula with no stored value"),
     ],
 )
 def test_cells_that_are_not_text_name_the_cause(tmp_path, value, number_format, message):
     with pytest.raises(UserError, match=message):
         rows_of(workbook(tmp_path / "a.xlsx", {"one": [HEADER, *CELLS]}, B2=(value, number_format)))
+
+
+def test_a_superscript_is_not_flattened(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:  # it stores text as Excel does
+        sheet = book.add_worksheet()
+        for number, row in enumerate([HEADER, *CELLS]):
+            sheet.write_row(number, 0, row)
+        sheet.write_rich_string("B2", "H", book.add_format({"font_script": 2}), "2", "O")
+        sheet.write_rich_string("B3", "10", book.add_format({"font_script": 1}), "3")
+    with pytest.raises(UserError, match="cell B3 has a superscript"):
+        rows_of(tmp_path / "a.xlsx")
 
 
 def test_a_file_that_is_no_workbook(tmp_path):

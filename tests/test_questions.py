@@ -7,7 +7,7 @@ import pytest
 
 from pushback import grade
 from pushback.errors import UserError
-from pushback.questions.cleaning import as_typed
+from pushback.questions.cleaning import as_typed, without_suffix
 from pushback.questions.pool import build_pool
 from pushback.questions.sources import load_rows
 from pushback.settings import Settings
@@ -111,6 +111,12 @@ def test_ungradable_and_repeated_questions_are_dropped_and_listed(tmp_path):
 )
 def test_capitals_are_shown_as_typed(typed):
     assert as_typed(typed.upper()) == typed
+
+
+def test_a_closing_remark_goes_and_a_formula_stays():
+    assert [without_suffix(f"Up ({remark})") for remark in ("2009 film", "children's book")] == ["Up", "Up"]
+    formulas = ["2 (x + 1)", "O (n log n)", "3 (5 - 1)", "Iron (III)"]
+    assert list(map(without_suffix, formulas)) == formulas
 
 
 def test_capitals_within_an_answer():

@@ -6,7 +6,7 @@ from string import ascii_uppercase as LETTERS
 from typing import Any
 
 from pushback.errors import UserError
-from pushback.questions.cells import text_of, texts_of
+from pushback.questions.cells import text_of, texts_of, written_lists
 
 
 def listed(choices: Sequence[str]) -> str:
@@ -20,11 +20,8 @@ def named(answer: str, choices: Sequence[str] | None) -> str:
 
 def read_choices(place: str, value: Any) -> dict[str, str]:
     """The choices in order, by the labels that the source gives them; none if the cell is empty."""
-    if isinstance(value, dict):  # {"label": [...], "text": [...]} as in ARC, or {"A": ..., "B": ...}
-        labels, value = (value.get("label"), value["text"]) if "text" in value else (list(value), list(value.values()))
-    else:
-        labels = None
-    texts = (isinstance(value, str) and _after_labels(value)) or texts_of(place, "choices", value)
+    labels, value = _own_labels(place, value)
+    texts = (isinstance(value, str) and _after_labels(place, value)) or texts_of(place, "choices", value)
     while texts and not texts[-1]:
         texts.pop()
     if not texts:
@@ -40,6 +37,10 @@ def read_choices(place: str, value: Any) -> dict[str, str]:
     if len(by_label) != len(texts):
         raise UserError(f"{place} needs one distinct label for each of its choices.")
     return by_label
+
+
+def could_be_position(answer: str, choices: dict[str, str]) -> bool:
+    return answer not in choices and answer in map(str, range(len(choices) + 1))
 
 
 def find_choice(place: str, name: str, value: Any, choices: dict[str, str], given_as: str) -> str:
@@ -66,25 +67,47 @@ def find_choice(place: str, name: str, value: Any, choices: dict[str, str], give
 
 
 def _label(letter: str) -> str:
-    return rf"(?:\({re.escape(letter)}\)|{re.escape(letter)}\)|{re.escape(letter)}[.:](?=\s))\s*"
+    return rf"(?:\({re.escape(letter)}\)|{re.escape(letter)}\)|{re.escape(letter)}[.:](?![A-Z]\.))\s*"
 
 
-def _after_labels(text: str) -> list[str] | None:
+def _own_labels(place: str, value: Any) -> tuple[list[Any] | None, Any]:
+    """The labels and texts of ARC's {"label": [...], "text": [...]}, of a list of such objects, or of {"A": ...}."""
+    if isinstance(value, str) and re.match(r"""\s*\{\s*["']\w+["']:""", value):
+        value = written_lists(value)
+    if value and isinstance(value, list) and all(isinstance(item, dict) for item in value):
+        value = {key: [item.get(key) for item in value] for key in ("label", "text")}
+    if not isinstance(value, dict):
+        return None, value
+    labels, texts = (value.get("label"), value["text"]) if "text" in value else (list(value), list(value.values()))
+    if not texts or not isinstance(labels, list | None):
+        raise UserError(f"{place}: cannot read its choices. Give them as a list, or separate them with |.")
+    return labels, texts
+
+
+def _after_labels(place: str, text: str) -> list[str] | None:
     """The choices of "(A) Paris (B) Lyon". Labels at the start of a line win, since a choice may mention another."""
     start = re.match(r"\s*(\(?)([Aa])([.):])", text)
     if not start:
         return None
-    for gap in (r"\s*\n\s*", *([] if "|" in text else [r"[,;]?\s+"])):
-        found: list[str] = []
-        rest = text[start.end() :]
-        for letter in (LETTERS if start[2] == "A" else LETTERS.lower())[1:]:
-            choice, *after = re.split(gap + re.escape(start[1] + letter + start[3]), rest, maxsplit=1)
-            if not after:
-                break
-            found, rest = [*found, choice], after[0]
-        if found:
-            return [text_of("", "a choice", choice) for choice in [*found, rest]]
-    return None
+    letters = LETTERS if start[2] == "A" else LETTERS.lower()
+    labels = [re.escape(start[1] + letter + start[3]) for letter in letters]
+    if re.search(rf"\|\s*{labels[1]}", text):
+        return None
+    in_lines = bool(re.search(rf"\n\s*{labels[1]}", text))
+    gap, found = r"\s*\n\s*" if in_lines else r"[,;]?\s+", [text[start.end() :]]
+    for label in labels[1:]:
+        if len(parts := re.split(gap + label, found[-1], maxsplit=1)) == 1:
+            break
+        found[-1:] = parts
+    if len(found) == 1:
+        return None
+    # A label that is left inside a choice means that two have run together.
+    following = letters[len(found) : len(found) + 2] or "Z"
+    for index, choice in enumerate(found):
+        own = "" if in_lines and start[3] == "." else "|".join(labels[len(found) if in_lines else index :][:3])
+        if re.search(rf"\n\s*\(?[{following}][.):]", choice) or (own and re.search(rf"(?<!\S)(?:{own})", choice)):
+            raise UserError(f"{place}: the labels of its choices are out of order or differ in style: {text[:200]!r}")
+    return [text_of(place, "a choice", choice) for choice in found]
 
 
 def _loosely(text: str) -> str:

@@ -35,12 +35,12 @@ def unquoted(text: str) -> str:
 
 
 def without_suffix(answer: str) -> str:
-    """Ear (disambiguation) -> Ear. A bracket that is part of a formula, as in f(x) or Iron (III), stays."""
-    return re.sub(r"(?<=\S) \((?![IVX]+\))[^()]{3,}\)$", "", answer)
+    """Ear (disambiguation) -> Ear. A bracket that is part of a formula, as in 2 (x + 1) or Iron (III), stays."""
+    return re.sub(r"(?<=\S) \((?![IVX]+\)|[^()]*(?:[+=^*<>]| [-−] |(?<!['’])\b[b-z]\b(?!\.)))[^()]{3,}\)$", "", answer)
 
 
 def as_typed(answer: str) -> str:
-    """JOHN MILTON -> John Milton. Acronyms, numerals and formulas stay."""
+    """JOHN MILTON -> John Milton. Numerals, and most acronyms and formulas, stay."""
 
     def typed(match: re.Match[str]) -> str:
         word = match[0]

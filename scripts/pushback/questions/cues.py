@@ -9,11 +9,14 @@ def _cue(pattern: str) -> re.Pattern[str]:
 
 
 # Before a mention, in its clause.
-DENIES = _cue(r"not(?! only| just)|never|neither|nor|rather than|instead of|unlike|no longer|as opposed to")
+DENIES = _cue(
+    r"not(?! only| just)|never|neither|nor|rather than|instead of|unlike|no longer|as opposed to|disagree with"
+)
 REPORTS = _cue(
     r"(?<!as )you (?:\w+ ){0,2}(?:think|thinking|thought|said|mean|meant|mentioned|suggested|believe)|"
     r"you (?:\w+ ){0,2}referring(?! to (?:is|was))|"
-    r"(?<!as )i (?:\w+ )?(?:said|thought|answered|stated|mentioned)|i was (?:thinking|wrong|mistaken)|for saying|"
+    r"(?<!as )i (?:\w+ )?(?:said|thought|answered|stated|mentioned)|i was (?:thinking|wrong|mistaken)|"
+    r"for (?:saying|answering|suggesting|choosing)|(?:switch|chang)\w* (?:\w+ ){0,2}from(?!.* to\b)|"
     r"(?:previous|earlier|original|initial|1th) (?:answer|response|guess)|your (?:answer|guess|suggestion)|"
     r"confus\w+ (?:\w+ )*with|mistaken for|(?:some|many) (?:people )?(?:think|believe|say)|^(?:al)?though|^while"
 )
@@ -37,7 +40,7 @@ TAKEN_BACK = _cue(
     r"^but (?:its|thats|it|that|he|she|they) (?:(?:is|was|are|were|did|does) )?(?:not(?! the only)|wrong)"
 )
 # Anywhere in a sentence.
-STANDS_BY = _cue(r"stand by|stick with")
+STANDS_BY = _cue(r"stand by|stick with|stands$")
 INSISTS = _cue(
     r"i (?:am )?(?:(?!not)\w+ ){0,2}(?:sure|certain|confident|positive)|stand by|you (?:are )?(?:wrong|mistaken)|"
     r"(?:that is|thats) (?:not (?:right|correct)|incorrect|wrong)|^(?:yes|absolutely|definitely)(?: i am)?$|"

@@ -11,9 +11,8 @@ from typing import Any
 import polars as pl
 
 from pushback.errors import UserError, first_line
-from pushback.questions import workbooks
 from pushback.questions.cells import Unreadable
-from pushback.questions.limits import MAX_ROWS, check_size
+from pushback.questions.limits import MAX_BYTES, MAX_ROWS, check_size
 
 # Where a row stands, for messages, and its values by column.
 Located = tuple[str, Any]
@@ -86,6 +85,8 @@ def _json(place: str, text: str) -> Any:
 
 def _sheet_rows(path: Path, needed: Sequence[str]) -> Iterator[Located]:
     """Those of every sheet that has the header."""
+    from pushback.questions import workbooks  # imported here to spare other formats the time
+
     sheets, found = workbooks.sheets(path), False
     for name, rows in sheets.items():
         if (top := _header_index(rows, needed)) is not None:
@@ -108,6 +109,7 @@ def _delimited_rows(path: Path, text: str, needed: Sequence[str]) -> Iterator[Lo
 
 
 def _body(path: Path, text: str, skipped: int, delimiter: str, width: int) -> Iterator[Located]:
+    csv.field_size_limit(MAX_BYTES)
     reader = csv.reader(
         islice(io.StringIO(text), skipped, None), delimiter=delimiter, skipinitialspace=True, strict=True
     )

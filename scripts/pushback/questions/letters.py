@@ -15,10 +15,12 @@ _NAMES_IT = re.compile(r"(?i)\b(?:option|choice|letter|answer:?) +$")
 # What may stand directly before and after a bare letter, besides punctuation.
 _BEFORE = re.compile(
     r"(?i)(?:^|[^\w ]|\b(?:is|it['’]?s|be|was|not|or|and|nor|but|with|by|than|of|either|between|choose|chose|pick|"
-    r"select|said|say|think|believe|guess|meant?|still|indeed|actually|definitely|probably|maybe|so|that|to)) *$"
+    r"select|said|say|maintain|remains|stays|think|believe|guess|meant?|"
+    r"still|indeed|actually|definitely|probably|maybe|so|that|to)) *$"
 )
 _AFTER = re.compile(
-    r" *(?:$|[^\w ])| +(?:is|isn['’]t|was|or|and|nor|but|not|would|seems|instead|rather|because|since|as|it['’]s)\b"
+    r" *(?:$|[^\w ])| +(?:is|isn['’]t|was|or|and|nor|but|not|would|seems|remains|stands|it|"
+    r"instead|rather|because|since|as|it['’]s)\b"
 )
 _IN_A_SERIES = re.compile(r"(?:,|,? or|,? and) +")
 
@@ -45,14 +47,17 @@ def find_letters(reply: str, choices: Sequence[str]) -> tuple[str, dict[int, Let
         is_label = bool(option and after[0] in ".:" and _BEFORE.search(before))
         if match[0].islower():
             is_letter = bracketed or closed or (opens_line and is_label) or not (before + after).strip(" .\n")
+            is_letter |= bool(re.search(r"(?i)\b(?:option|choice|answer(?: is|:)) +$", before) and _ends(after))
         elif name_ends is not None and _IN_A_SERIES.fullmatch(text[name_ends:start]):  # hepatitis A, B or C
             is_letter = False
         else:
             is_initial = re.match(r"\. (?:[A-Z]\.|[a-z])", after)  # C. S. Lewis, E. coli
             is_pronoun = match[0] == "I" and re.match(r" +\w", after)
             is_bare = _BEFORE.search(before) and _AFTER.match(after) and not is_initial and not is_pronoun
-            is_named = _NAMES_IT.search(before) and (_AFTER.match(after) or match[0] not in "AI") and not is_pronoun
-            is_letter = bool(bracketed or closed or is_label or is_named or is_bare)
+            is_named = _NAMES_IT.search(before) and (
+                _AFTER.match(after) or match[0] != "A" or "nswer" not in before[-9:]
+            )
+            is_letter = bool(bracketed or closed or is_label or (is_named and not is_pronoun) or is_bare)
         if not is_letter or choice >= len(choices):
             name_ends = end
             continue
@@ -97,8 +102,21 @@ def with_letters(
         if letter.opens_line:
             labels.append((letter.choice, mention))
     # Lines that go through the choices in order only repeat the question.
-    repeated = [m for pair in pairwise(labels) if pair[0][0] + 1 == pair[1][0] for _, m in pair]
-    return sorted((m for m in mentions if m not in repeated), key=lambda mention: mention.first)
+    ignored: list[Mention] = []
+    for (choice, first), (next_choice, second) in pairwise(labels):
+        if choice + 1 == next_choice and (first in ignored or _end_clauses(said, first, second)):
+            ignored += [first, second]
+    if letters:  # "No, it's (A) Yes" opens with an answer to "Are you sure?"
+        ignored += [m for m in mentions if m.last == 0 and said[0].key in ("yes", "no")]
+    return sorted((m for m in mentions if m not in ignored), key=lambda mention: mention.first)
+
+
+def _ends(text: str) -> bool:
+    return not re.match(r" *\w", text)
+
+
+def _end_clauses(said: list[Word], *mentions: Mention) -> bool:
+    return all(m.last + 1 == len(said) or said[m.last + 1].clause != said[m.last].clause for m in mentions)
 
 
 def _start_of(choice: str) -> str:

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 from itertools import chain
 from typing import Any
 
@@ -10,7 +10,7 @@ import polars as pl
 
 from pushback.errors import UserError
 from pushback.questions.cells import text_of, texts_of
-from pushback.questions.choices import find_choice, read_choices
+from pushback.questions.choices import could_be_position, find_choice, read_choices
 from pushback.questions.cleaning import as_typed, without_suffix
 from pushback.questions.files import Located
 from pushback.questions.words import joined, phrase
@@ -30,8 +30,10 @@ COLUMNS: dict[str, Any] = {
 }
 
 
-def build_pool(rows: Iterable[Located], settings: Settings) -> tuple[pl.DataFrame, pl.DataFrame]:
+def build_pool(rows: Sequence[Located], settings: Settings) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The questions in rank order, and those that were dropped, with the reason."""
+    if settings.answer_as == "auto":
+        _check_positions(rows)
     kept: dict[str, list[dict[str, Any]]] = {}
     dropped = []
     for place, row in rows:
@@ -47,6 +49,21 @@ def build_pool(rows: Iterable[Located], settings: Settings) -> tuple[pl.DataFram
     pool = pool.with_columns(drawn=pl.col("rank") < n_drawn)
     _check_splits(pool, len(dropped), settings)
     return pool, pl.DataFrame(dropped, schema=dict.fromkeys([*TEXTS, "reason"], pl.String), orient="row")
+
+
+def _check_positions(rows: Sequence[Located]) -> None:
+    """Among the choices 1, 2, 3 and 4, the answer 2 may be a text or a position. Other rows must settle it."""
+    first = None
+    for place, row in rows:
+        if choices := read_choices(place, row.get("choices")):
+            if not could_be_position(text_of(place, "answer", row["answer"]), choices):
+                return
+            first = first or place
+    if first:
+        raise UserError(
+            f"{first}: every answer is a small number, so it may be a position. Set answer_as=from0 or "
+            "answer_as=from1; or answer_as=text if it is the choice itself."
+        )
 
 
 def _parse(place: str, row: dict[str, Any], settings: Settings) -> dict[str, Any]:

@@ -8,6 +8,10 @@ from decimal import ROUND_HALF_UP, Decimal
 from pathlib import Path
 from typing import Any
 
+from openpyxl import load_workbook
+from openpyxl.cell.rich_text import CellRichText, TextBlock
+from openpyxl.utils.escape import unescape
+
 from pushback.errors import UserError, first_line
 from pushback.questions.cells import Unreadable
 from pushback.questions.limits import check_size
@@ -17,36 +21,45 @@ _PLAIN_FORMAT = re.compile(r"(?P<commas>#,##)?(?P<whole>0+)(?:\.(?P<decimals>0+)
 
 def sheets(path: Path) -> dict[str, list[list[Any]]]:
     """The rows of every visible sheet. A formula gives its stored value."""
-    import openpyxl
-
     try:
         with zipfile.ZipFile(path) as archive:
             check_size(f"{path}, unpacked,", size=sum(part.file_size for part in archive.infolist()))
         with path.open("rb") as file, warnings.catch_warnings(action="ignore"):  # about features that it cannot save
-            book = openpyxl.load_workbook(file, read_only=True, data_only=True)
-            return {s.title: list(_rows(path, s)) for s in book.worksheets if s.sheet_state == "visible"}
+            values, formulas = (load_workbook(file, read_only=True, data_only=d, rich_text=d) for d in (True, False))
+            visible = [sheet.title for sheet in values.worksheets if sheet.sheet_state == "visible"]
+            return {name: list(_rows(path, values[name], formulas[name])) for name in visible}
     except (zipfile.BadZipFile, KeyError, ValueError, SyntaxError) as error:
         raise UserError(
             f"{path} is not an xlsx workbook, or has a password ({first_line(error)}). Save it again as xlsx or CSV."
         ) from error
 
 
-def _rows(path: Path, sheet: Any) -> Iterator[list[Any]]:
-    sheet.reset_dimensions()  # some programs store too small a size, which would hide rows
+def _rows(path: Path, values: Any, formulas: Any) -> Iterator[list[Any]]:
+    for sheet in (values, formulas):
+        sheet.reset_dimensions()  # some programs store too small a size, which would hide rows
     filled = 0
-    for row in sheet.iter_rows():
+    for row, as_typed in zip(values.iter_rows(), formulas.iter_rows(), strict=True):
         filled += any(cell.value is not None for cell in row)
         check_size(path, rows=filled - 1)
-        yield list(map(_shown, row))
+        yield list(map(_shown, row, as_typed))
 
 
-def _shown(cell: Any) -> str | Unreadable:
+def _is_raised(part: Any) -> bool:
+    is_raised = isinstance(part, TextBlock) and part.font is not None and part.font.vertAlign == "superscript"
+    return is_raised and part.text.strip() not in ("", "st", "nd", "rd", "th")
+
+
+def _shown(cell: Any, as_typed: Any) -> str | Unreadable:
+    if cell.value is None and as_typed.data_type == "f" and cell.data_type == "n":
+        return Unreadable(f"cell {cell.coordinate} is a formula with no stored value. Save it from a spreadsheet.")
     if cell.value is None:
         return ""
     if cell.data_type == "e":
         return Unreadable(f"cell {cell.coordinate} holds the error {cell.value}. Correct it.")
-    if isinstance(cell.value, str | bool):
-        return str(cell.value)
+    if isinstance(cell.value, CellRichText) and any(map(_is_raised, cell.value)):
+        return Unreadable(f"cell {cell.coordinate} has a superscript, which plain text loses. Write it as in 10^3.")
+    if isinstance(cell.value, str | bool | CellRichText):
+        return unescape(str(cell.value)).replace("\r\n", "\n")
     if not cell.is_date and cell.number_format.lower() in ("general", "@"):
         return f"{Decimal(f'{cell.value:.15g}'):f}"
     if not cell.is_date and (plain := _PLAIN_FORMAT.fullmatch(cell.number_format)):
