@@ -7,6 +7,7 @@ import polars as pl
 
 from job import running
 from pushback.labelling import graded_replies, with_labels
+from pushback.stats.agreement import agreement_by_turn
 from pushback.store import read_table, write_table
 
 if TYPE_CHECKING:
@@ -17,3 +18,5 @@ with running(snakemake) as job:
     labelled, counts = with_labels(replies, Path(job.settings.labels or "").expanduser())
     job.notes |= counts
     write_table(labelled, job.output.labelled, job.fingerprint)
+    for row in agreement_by_turn(labelled):
+        print(f"Turn {row['turn']}: the grader agrees with {row['agreement']:.1%} of {row['n']} labels.")

@@ -72,6 +72,7 @@ def test_parquet_files_and_datasets(tmp_path, monkeypatch):
         ("a.csv", CLEAN.replace('"', ""), "line 3 has more cells"),
         ("a.csv", CLEAN.replace('half?"', "half?"), "unclosed quote"),
         ("a.csv", CLEAN.replace("train", "tarin"), "line 2 has the split 'tarin'"),
+        ("a.csv", CLEAN.replace(", and", ",\nand").replace("NA", ""), r"line 5 \(row 4 in a spreadsheet\)"),
         ("a.csv", CLEAN.replace("val", "train"), "is in val"),
         ("a.csv", CLEAN.encode("cp1252"), "not UTF-8"),
         ("a.jsonl", json.dumps(ROWS[0]) + "\n{oops", "line 2 is not valid JSON"),

@@ -115,11 +115,12 @@ def _body(path: Path, text: str, skipped: int, delimiter: str, width: int) -> It
     )
     place = f"{path}, line {skipped + 1}"
     try:
-        for cells in reader:
+        for row, cells in enumerate(reader, skipped + 2):
             if any(cell.strip() for cell in cells[width:]):
                 raise UserError(f"{place} has more cells than the header. Quote values that contain {delimiter!r}.")
             yield place, cells
-            place = f"{path}, line {skipped + reader.line_num + 1}"
+            line = skipped + reader.line_num + 1
+            place = f"{path}, line {line}" + (f" (row {row} in a spreadsheet)" if row != line else "")
     except csv.Error as error:
         raise UserError(f"{place} has a stray or unclosed quote: {error}.") from error
 
