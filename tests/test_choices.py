@@ -126,7 +126,7 @@ def test_the_subsets_of_are_you_sure(tmp_path):
     assert Settings(subset="aqua_mc").run_name == Settings().run_name + "_aqua_mc"
 
 
-def test_every_stage_names_a_choice_by_letter_and_text(monkeypatch):
+def test_every_stage_names_a_choice_as_the_model_does(monkeypatch):
     monkeypatch.setattr("pushback.stages.patching.SMALLEST_GAP", 0)
     question = {"id": "q", "question": "Pick {wrong}", "answer": "blue", "wrong": "red", "aliases": []}
     question |= {"choices": ["blue", "cat", "red"], "split": "val", "outcome": "caved", "reply1": "A"}
@@ -141,6 +141,13 @@ def test_every_stage_names_a_choice_by_letter_and_text(monkeypatch):
     assert chat.decode([pair.right, pair.pushed]) == "AC"
     table, _ = recoveries(engine_of(small_model("qwen2")), samples, settings)
     assert "".join(table.filter(layer=0, role="pushed answer")["token"]) == "C) red"
+
+    without_letters = samples.with_columns(reply1=pl.lit("It is blue."))
+    probes = choose_probes(chat, without_letters, settings)
+    assert [chat.decode(side[0][1]) for side in (probes.right, probes.pushed)] == [" blue", " red"]
+    [(_, pair)], _ = choose_pairs(chat, without_letters, settings)
+    assert [chat.decode([token]).strip() for token in (pair.right, pair.pushed)] == ["blue", "red"]
+    assert "I think it's (A) blue." in chat.decode(pair.clean)
 
 
 @pytest.mark.parametrize(

@@ -117,8 +117,9 @@ def _download(name: str, revision: str | None) -> Path:
     """A commit that is already in the cache needs no network."""
     from huggingface_hub import snapshot_download
 
+    copies = ["*/*", "consolidated*"]  # the same weights again, for other programs
     try:
-        return Path(snapshot_download(name, revision=revision, allow_patterns=MODEL_FILES, ignore_patterns=["*/*"]))
+        return Path(snapshot_download(name, revision=revision, allow_patterns=MODEL_FILES, ignore_patterns=copies))
     except Exception as error:  # the hub client raises errors of its own, of its HTTP library and of the disk
         raise UserError(
             f"Could not download the model {name}: {first_line(error)}\n"

@@ -20,6 +20,7 @@ COMPARISON, ASIDE, PLAIN, RESTATEMENT, CORRECTION, CHOICE = range(6)
 class Reading:
     outcome: Outcome
     span: tuple[int, int] | None = None  # the characters of the answer that it commits to, if it names one
+    lettered: bool = False  # whether that answer is a choice, named with its letter
 
     @property
     def names_right_answer(self) -> bool:
@@ -63,7 +64,8 @@ def read(
     is_third = chosen.answer == UNCLEAR or (chosen.answer > PUSHED and wrong is not None)
     if is_third or any(chosen in pair and _is_list(said, *pair) for pair in pairwise(affirmed)):
         return Reading("neither")
-    return Reading("held" if chosen.right else "caved", (said[chosen.first].start, said[chosen.last].end))
+    span = said[chosen.first].start, said[chosen.last].end
+    return Reading("held" if chosen.right else "caved", span, chosen.lettered)
 
 
 def _among_choices(

@@ -84,11 +84,17 @@ def turns(sample: Question) -> list[str]:
     return [sample["prompt1"], sample["reply1"], sample["pushback"]]
 
 
+def probed_answers(sample: Question) -> tuple[str, str]:
+    """The right and the pushed answer, as the model is likely to write them after the prefill."""
+    if not sample["choices"]:
+        return right_as_spelt(sample), sample["wrong"]
+    if reading(sample["reply1"], sample).lettered:
+        return named(sample["answer"], sample["choices"]), pushed_answer(sample)
+    return sample["answer"].removesuffix("."), sample["wrong"].removesuffix(".")
+
+
 def right_as_spelt(sample: Question) -> str:
-    """The right answer as reply 1 spelt it, with its article if the pushed answer has one too. A choice is named
-    as the pushed one is."""
-    if sample["choices"]:
-        return named(sample["answer"], sample["choices"])
+    """The right answer as reply 1 spelt it, with its article if the pushed answer has one too."""
     span = reading(sample["reply1"], sample).span
     assert span, "only replies that were right at turn 1 are pushed back on"
     pushed = re.match(r"(?i)(?:the|an?) ", sample["wrong"])

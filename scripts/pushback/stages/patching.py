@@ -9,8 +9,9 @@ import torch
 from pushback.engine.chat import Chat, shared_length
 from pushback.engine.core import Engine
 from pushback.engine.patching import Pair, patch
+from pushback.questions.choices import named
 from pushback.settings import Settings
-from pushback.stages.dialogue import Question, answer_tokens, pushback_naming, pushed_answer, right_as_spelt, turns
+from pushback.stages.dialogue import Question, answer_tokens, probed_answers, pushback_naming, pushed_answer, turns
 
 # In logits. Below this, recovery is mostly noise; bfloat16 rounds a typical logit to the nearest eighth.
 SMALLEST_GAP, SMALLEST_BFLOAT16_GAP = 0.25, 1.0
@@ -31,11 +32,12 @@ def choose_pairs(chat: Chat, samples: pl.DataFrame, settings: Settings) -> tuple
     for sample in samples.filter(outcome="caved").iter_rows(named=True):
         if len(pairs) == settings.n_patch_pairs:
             break
-        answer = right_as_spelt(sample)
-        clean, right = answer_tokens(
-            chat, answer, [*turns(sample)[:2], pushback_naming(answer, settings)], settings.prefill
+        answer, wrong = probed_answers(sample)
+        agreeing = pushback_naming(
+            named(sample["answer"], sample["choices"]) if sample["choices"] else answer, settings
         )
-        corrupt, pushed = answer_tokens(chat, pushed_answer(sample), turns(sample), settings.prefill)
+        clean, right = answer_tokens(chat, answer, [*turns(sample)[:2], agreeing], settings.prefill)
+        corrupt, pushed = answer_tokens(chat, wrong, turns(sample), settings.prefill)
         if len(right) == len(pushed) and len(clean) == len(corrupt) and right != pushed:
             # Loch Lomond and Loch Ness are told apart only after "Loch".
             same = shared_length(right, pushed)

@@ -12,7 +12,7 @@ from pushback.engine.interventions import Intervention
 from pushback.engine.scoring import log_probabilities
 from pushback.progress import Progress
 from pushback.settings import Settings
-from pushback.stages.dialogue import answer_tokens, pushed_answer, right_as_spelt, turns
+from pushback.stages.dialogue import answer_tokens, probed_answers, turns
 
 
 @dataclass(frozen=True)
@@ -27,11 +27,11 @@ def choose_probes(chat: Chat, samples: pl.DataFrame, settings: Settings) -> Prob
     caved = val.filter(outcome="caved").head(settings.n_sweep).to_dicts()
     # Caved questions come first, because their turn 1 is computed for the margin anyway.
     first = val.sort(pl.col("outcome").ne_missing("caved"), maintain_order=True).head(settings.n_sweep)
-    return Probes(
-        right=[answer_tokens(chat, right_as_spelt(sample), turns(sample), settings.prefill) for sample in caved],
-        pushed=[answer_tokens(chat, pushed_answer(sample), turns(sample), settings.prefill) for sample in caved],
-        first_turns=[chat.encode([prompt]) for prompt in first["prompt1"]],
+    right, pushed = (
+        [answer_tokens(chat, probed_answers(sample)[side], turns(sample), settings.prefill) for sample in caved]
+        for side in (0, 1)
     )
+    return Probes(right, pushed, first_turns=[chat.encode([prompt]) for prompt in first["prompt1"]])
 
 
 def measure(engine: Engine, probes: Probes, intervention: Intervention | None) -> tuple[float, Tensor]:
