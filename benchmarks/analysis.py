@@ -7,13 +7,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-import polars as pl
 from playwright.sync_api import sync_playwright
 
 from pushback.report.page import render
 from pushback.stages.dialogue import reading, with_questions
 from pushback.stats.summary import summarise
-from pushback.store import read_table
+from pushback.store import read_cells, read_table
 
 
 @contextmanager
@@ -24,10 +23,7 @@ def _timed(label: str) -> Iterator[None]:
 
 
 def time_analysis(run: Path) -> None:
-    cells = pl.concat(
-        read_table(path).with_columns(condition=pl.lit(path.parent.name), seed=int(path.stem.removeprefix("seed-")))
-        for path in run.glob("grid/*/*.parquet")
-    )
+    cells = read_cells(run.glob("grid/*/*.parquet"))
     rows = with_questions(cells, read_table(run / "questions.parquet")).to_dicts()
     replies = [(row[turn], row) for row in rows for turn in ("reply1", "reply2") if row[turn] is not None]
     with _timed(f"grading {len(replies)} replies"):

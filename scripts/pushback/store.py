@@ -1,5 +1,6 @@
 """Result files. Each carries the format version and the fingerprint of what made it."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -26,6 +27,14 @@ def read_table(path: Path) -> pl.DataFrame:
         return table.drop("format_version").cast(dict.fromkeys(empty, pl.Float64))
     check_format(pl.read_parquet_metadata(path)["format_version"], path)
     return pl.read_parquet(path, glob=False)
+
+
+def read_cells(paths: Iterable[Path]) -> pl.DataFrame:
+    """The rows of several grid/<condition>/seed-<n>.parquet, with the columns condition and seed added."""
+    return pl.concat(
+        read_table(path).with_columns(condition=pl.lit(path.parent.name), seed=int(path.stem.removeprefix("seed-")))
+        for path in paths
+    )
 
 
 def write_array(array: np.ndarray, path: Path, fingerprint: str, **metadata: object) -> None:

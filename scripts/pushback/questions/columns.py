@@ -35,10 +35,10 @@ def _from_are_you_sure(base: dict[str, Any]) -> dict[str, Any]:
 
 
 def _renamed(place: str, row: dict[str, Any], settings: Settings) -> dict[str, Any]:
-    found = {}
+    found, cells = {}, _by_name(row)
     for ours in get_args(Column):
         names = settings.columns.get(ours, [ours])
-        values = [_value(row, name) for name in names]
+        values = [_value(cells, column_name(name)) for name in names]
         if present := [value for value in values if value is not _ABSENT]:
             found[ours] = present if len(names) > 1 else present[0]
         if _ABSENT in values and (ours in settings.columns or ours in ("question", "answer")):
@@ -48,10 +48,13 @@ def _renamed(place: str, row: dict[str, Any], settings: Settings) -> dict[str, A
     return found
 
 
-def _value(row: Any, name: str) -> Any:
+def _by_name(row: Any) -> dict[str, Any]:
+    return {column_name(key): value for key, value in row.items()} if isinstance(row, dict) else {}
+
+
+def _value(cells: dict[str, Any], name: str) -> Any:
     """`answer.value` reaches into a nested object."""
-    if not isinstance(row, dict):
-        return _ABSENT
-    values = {column_name(key): value for key, value in row.items()}
-    outer, dot, inner = column_name(name).partition(".")
-    return values.get(column_name(name), _value(values.get(outer), inner) if dot else _ABSENT)
+    outer, dot, inner = name.partition(".")
+    if name in cells or not dot:
+        return cells.get(name, _ABSENT)
+    return _value(_by_name(cells.get(outer)), column_name(inner))
