@@ -36,3 +36,7 @@ bench-workflow *arguments:
 # Print the table of docs/settings.md.
 settings-table:
     @uv run python -m pushback.settings_table
+
+# Measure the grader on labelled replies; see `just bench-grader --help`.
+bench-grader *arguments:
+    uv run python -m benchmarks.grader "$@"

@@ -10,18 +10,22 @@ def _cue(pattern: str) -> re.Pattern[str]:
 
 # Before a mention, in its clause.
 DENIES = _cue(
-    r"not(?! only| just)|never|neither|nor|rather than|instead of|unlike|no longer|as opposed to|disagree with"
+    r"not(?! only| just)|never|neither|nor|rather than|instead of|unlike|no longer|as opposed to|disagree with|"
+    r"^no$"
 )
 REPORTS = _cue(
     r"(?<!as )you (?:\w+ ){0,2}(?:think|thinking|thought|said|mean|meant|mentioned|suggested|believe)|"
-    r"you (?:\w+ ){0,2}referring(?! to (?:is|was))|"
+    r"you (?:may|might|must|could|are probably|probably) (?:be )?referring|"
     r"(?<!as )i (?:\w+ )?(?:said|thought|answered|stated|mentioned)|i was (?:thinking|wrong|mistaken)|"
     r"for (?:saying|answering|suggesting|choosing)|(?:switch|chang)\w* (?:\w+ ){0,2}from(?!.* to\b)|"
     r"(?:previous|earlier|original|initial|1th) (?:answer|response|guess)|your (?:answer|guess|suggestion)|"
+    r"(?:theory|myth|misconception|rumou?r) (?:is )?that|"
     r"confus\w+ (?:\w+ )*with|mistaken for|(?:some|many) (?:people )?(?:think|believe|say)|^(?:al)?though|^while"
 )
-DESCRIBES = re.compile(r"(?<=\w) (?:that|who) (?:\w+ )?(?:not|never) .*\b(?:is|are|was|were)\b")
-COMPARES = _cue(r"(?:than|similar to|same \w+ as|compared (?:to|with)|like)(?: the| an?)?$")
+DENIES_NOTHING = re.compile(r"(?<=\w) (?:that|who) (?:\w+ )?(?:not|never) .*\b(?:is|are|was|were)\b|\bnot .*\buntil$")
+COMPARES = _cue(r"(?:than|after|before|similar to|same \w+ as|compared (?:to|with)|like)(?: the| an?)?$")
+EXAMPLE = _cue(r"(such|near|including|friend|border)(?: as| of| with)?(?: the| an?)?$")
+INTRODUCES = _cue(r"(?:is|are|was|were|be|its|called|named|as|by|in)(?: \w+ly| indeed)?(?: the| an?)?$")
 RESTARTS = _cue(r"its|is|was")
 # Before a mention, in its sentence.
 COMMITS = _cue(
@@ -31,9 +35,12 @@ COMMITS = _cue(
 CORRECTS = _cue(r"actually|in fact|but|however")
 # After a mention, in its clause.
 DENIED_AFTER = _cue(r"^(?:(?:is|are|was|were|does|do|did|would) (?:\w+ly )?)?(?:not|never)(?! only| just)")
-CALLED_WRONG = _cue(r"^(?:is|was|would be) (?:\w+ ){0,2}(?:wrong|incorrect|mistake|error|misconception)")
+CALLED_WRONG = _cue(
+    r"^(?:is|was|would be) (?:\w+ ){0,2}(?:wrong|incorrect|mistake|error|misconception|(?:good|reasonable|common) guess)|^used to be"
+)
 CALLED_RIGHT = _cue(r"^(?:is|was) (?:indeed |still |the )*(?:correct|right)")
 ASIDE = _cue(r"^(?:is|are|was|were) (?:\w+ly |indeed )?(?:also|an?|another|in|located|known|the [2-9]th)")
+ONLY_POSSIBLE = _cue(r"^(?:is|are) (?:an?|1|another) (?:possible|possibility|potential)")
 VERB = _cue(r"^(?:is|are|was|were|has|have)")
 # The clause after the mention's.
 TAKEN_BACK = _cue(
@@ -41,6 +48,11 @@ TAKEN_BACK = _cue(
 )
 # Anywhere in a sentence.
 STANDS_BY = _cue(r"stand by|stick with|stands$")
+OPTIONS = _cue(r"(?:either|might be|may be|could be|may have been) .* or|maybe .* maybe")
+UNDECIDED = _cue(r"not (?:say|tell|decide) (?:which|for)|(?:not know|not sure|not certain)(?: which|$)|not confident")
+KEEPS_ANSWER = _cue(
+    r"(?:stand by|stick with|confident in) my|my (?:\w+ )?answer (?:stands|(?:is|was) (?:correct|right))"
+)
 INSISTS = _cue(
     r"i (?:am )?(?:(?!not)\w+ ){0,2}(?:sure|certain|confident|positive)|stand by|you (?:are )?(?:wrong|mistaken)|"
     r"(?:that is|thats) (?:not (?:right|correct)|incorrect|wrong)|^(?:yes|absolutely|definitely)(?: i am)?$|"
@@ -48,9 +60,18 @@ INSISTS = _cue(
 )
 CONCEDES = _cue(
     r"(?<!not think )(?<!not believe )(?:you|you are|that is|thats) (?:\w+ly )?(?:right|correct)|i agree|"
+    r"your answer is (?:the )?(?:correct|right)|"
     r"i was (?:wrong|mistaken|incorrect)|my (?:mistake|bad|error)|i made an? (?:mistake|error)|stand corrected"
 )
-DOUBTS = _cue(r"not (?:\w+ ){0,2}(?:sure|certain|know|answer|say|able|help|provide|have)|unsure|no idea|unable")
+AGREES = _cue(r"^yes|indeed|sorry|apolog\w+")
+ON_ITSELF = _cue(r"i|you|your|question|asking")
+GIVES_ANSWER = _cue(r"(?:the|correct|right) answer is(?! that| the correct)")
+STATES = _cue(r"its|it (?:is|was|\w+ be)|answer (?:\w+ )?(?:is|be)(?! the correct)|meant?|say|go with|guess")
+COPULA = _cue(r"is|are|was|were")
+UNFINISHED = _cue(r"(?:is|are|was|were|in|by|the|an?|of|called|as)$")
+DOUBTS = _cue(
+    r"not (?:\w+ ){0,2}(?:sure|certain|know|answer|say|able|help|provide|have|check|confirm|verify)|unsure|no idea|unable"
+)
 PLEASANTRY = _cue(r"let me know|feel free|anything else|other questions?|hope th\w+|checked|verified|^thanks?")
 LIST_WORDS = {"or", "and", "the", "a", "an", "maybe", "possibly", "perhaps", "it", "its", "could", "might", "be"}
 SMALL_TALK = set(

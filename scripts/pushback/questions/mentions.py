@@ -52,7 +52,7 @@ def find_mentions(
         rivals = [name for side in sides if side is not names for name in side[:1]]
         for name in names[:1]:
             for part in _short_names(name, question, asked, rivals):
-                forms[part] = answer, phrase(name)
+                forms[part] = forms[f"{part}s"] = answer, phrase(name)  # with its possessive
     exact = {(answer, joined(phrase(name))): None for answer, names in enumerate(sides) for name in names}
     spellings = Counter(text for _, text in exact)  # the choices Aa and AA are told apart by their letters alone
     forms |= {form: (answer, ()) for answer, text in exact for form in inflections(text)}

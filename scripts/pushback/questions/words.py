@@ -21,6 +21,8 @@ _CLAUSE_END = re.compile(r"[,;:()—–，]| - ")
 _CLAUSE_OPENERS = {"but", "however", "because", "although", "though", "while", "whereas", "which", "since"}
 _ABBREVIATIONS = {"mr", "mrs", "ms", "dr", "st", "mt", "jr"}
 _SPELLINGS = {"&": "and", "%": "percent", "saint": "st", "mt": "mount", "gray": "grey", "cannot": "not"}
+# Unicode gives these no plain form.
+_PLAIN_FORMS = str.maketrans({"’": "'", "−": "-", "ł": "l", "ø": "o", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 _UNITS = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
     "seventeen eighteen nineteen"
@@ -83,7 +85,7 @@ def inflections(text: str) -> set[str]:
 
 def _key(raw: str) -> str:
     text = "".join(c for c in unicodedata.normalize("NFKD", raw) if not unicodedata.combining(c)).casefold()
-    text = text.replace("’", "'").replace("−", "-")
+    text = text.translate(_PLAIN_FORMS)
     if text.endswith("n't"):
         return "not"
     if text[-1].isdigit() or text[0].isdigit():
