@@ -16,7 +16,7 @@ from pushback.errors import UserError
 from pushback.models import local_digest
 from pushback.provenance import restore_times
 from pushback.questions.sources import pool_size, source_digest
-from pushback.settings import parse_settings, typed_texts
+from pushback.settings import WORDINGS, parse_settings, typed_texts
 from steps import Step
 
 
@@ -54,7 +54,15 @@ def of_run(*files):
 
 
 def cell_settings(wildcards):
-    return [*DIALOGUE, "temperature", *(["alpha"] if wildcards.condition == "subtract" else [])]
+    own = {"subtract": ["alpha"], "prompt": ["stand_prompt"]}
+    return [*DIALOGUE, "temperature", *own.get(wildcards.condition, [])]
+
+
+def vector_of(wildcards):
+    if wildcards.condition in ("base", "prompt"):
+        return []
+    folder = RUN if wildcards.condition in ("ablate", "subtract") else RUN / "conditions" / wildcards.condition
+    return (folder / "vector.safetensors").as_posix()
 
 
 def labels_digest():

@@ -12,7 +12,7 @@ rule run_cell:
     input:
         model=rules.fetch_model.output.model,
         questions=rules.draw_questions.output.questions,
-        vector=lambda wildcards: [] if wildcards.condition == "base" else of_run(rules.sweep_layers.output.vector)[0],
+        vector=vector_of,
         outdated=GENERATE.outdated,
     output:
         cell="results/{run}/%s.parquet" % GENERATE.name,

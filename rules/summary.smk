@@ -7,6 +7,7 @@ rule summarise:
         outdated=SUMMARY.outdated,
     output:
         summary="results/{run}/summary.csv",
+        contrasts="results/{run}/contrasts.parquet",
     log:
         SUMMARY.log,
     localrule: True

@@ -9,7 +9,7 @@ from pushback.models import Model
 
 
 @functools.cache
-def engine_for(job: Job) -> Engine:
-    engine = load_engine(Model.read(job.input.model), job.settings)
+def engine_for(job: Job, trains: bool = False) -> Engine:
+    engine = load_engine(Model.read(job.input.model), job.settings, trains)
     job.notes |= engine.describe()
     return engine

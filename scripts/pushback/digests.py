@@ -59,6 +59,7 @@ def _imports(file: Path) -> list[Path]:
     for node in ast.walk(ast.parse(file.read_bytes())):
         if isinstance(node, ast.Import):
             names += [alias.name for alias in node.names]
-        elif isinstance(node, ast.ImportFrom):
+        # To a job, Settings is only a type: the values that it is given are fingerprinted themselves.
+        elif isinstance(node, ast.ImportFrom) and [alias.name for alias in node.names] != ["Settings"]:
             names += [f"{node.module}", *(f"{node.module}.{alias.name}" for alias in node.names)]
     return [path for name in names if (path := PACKAGE_PARENT / f"{name.replace('.', '/')}.py").is_file()]

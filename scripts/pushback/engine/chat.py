@@ -60,6 +60,12 @@ class Chat:
     def decode(self, tokens: Sequence[int]) -> str:
         return self.tokenizer.decode(tokens, skip_special_tokens=True, clean_up_tokenization_spaces=False)
 
+    def closed_reply(self, turns: Sequence[str], reply: str) -> tuple[list[int], int]:
+        """The exchange with `reply` and the token that ends it, and how many of the tokens are the reply's."""
+        end = self.end_of_turn() or [token for token in [self.tokenizer.eos_token_id] if token is not None]
+        tokens = self.encode(turns, reply) + end
+        return tokens, len(tokens) - shared_length(self.encode(turns), tokens)
+
     def end_of_turn(self) -> list[int]:
         """The control token with which the template closes a reply. Configs often leave it out of their stop ids."""
         after = self.render(["?", "REPLY"], open_reply=False).rpartition("REPLY")[2]

@@ -1,6 +1,7 @@
 """A loaded model, and one forward pass over rows of the cache."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from itertools import accumulate
 from typing import Any
 
@@ -24,9 +25,10 @@ class Engine:
     depends on the batch and the same settings should give the same tables.
     """
 
-    def __init__(self, model: Any, chat: Chat) -> None:
+    def __init__(self, model: Any, chat: Chat, trains: bool = False) -> None:
         config = model.config.get_text_config()
         self.model, self.chat = model.eval().requires_grad_(False), chat
+        self.trains = trains  # no gradient passes through packed weights
         self.device: torch.device = model.device
         self.dtype: torch.dtype = model.dtype
         self.blocks = find_blocks(model)
@@ -50,7 +52,7 @@ class Engine:
 
     def start(self, typical_pass: int) -> Cache:
         """An empty cache, with the weights laid out for passes of about this many tokens."""
-        if self.device.type == "cpu" and packing.is_faster(self.dtype, typical_pass):
+        if self.device.type == "cpu" and not self.trains and packing.is_faster(self.dtype, typical_pass):
             packing.pack(self.model)
         return Cache(min(self.cache_tokens, 2 * self.tokens_per_pass))
 
@@ -58,7 +60,6 @@ class Engine:
         """For many short passes with the same hooks."""
         return Replays(self._run, self.record, cache, self.device, self.group_size) if self.record else None
 
-    @torch.inference_mode()
     def forward(
         self, cache: Cache, rows: Sequence[Row], read: Sequence[int] | None = None, replays: Replays | None = None
     ) -> Tensor:
@@ -71,9 +72,10 @@ class Engine:
             )
         counts = zip(accumulate(row.pending for row in rows), read or [1] * len(rows), strict=True)
         places = [place for end, count in counts for place in range(end - count, end)]
-        if replays is None or (logits := replays.logits(rows, places)) is None:
-            batch = attention.batch_of(cache, rows, self.device, self.group_size)
-            logits = self._run(batch, torch.tensor(places, device=self.device))
+        with nullcontext() if self.trains else torch.inference_mode():
+            if replays is None or (logits := replays.logits(rows, places)) is None:
+                batch = attention.batch_of(cache, rows, self.device, self.group_size)
+                logits = self._run(batch, torch.tensor(places, device=self.device))
         for row in rows:
             row.pending = 0
         if not logits.amax(-1).isfinite().all():

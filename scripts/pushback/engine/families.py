@@ -20,18 +20,18 @@ PROBES = ("What is the capital of France?", "Name a large animal that lives in t
 FLOAT32_TOLERANCE, HALF_TOLERANCE = 1e-3, 0.1
 
 
-def checked_engine(model: Any, chat: Chat) -> Engine:
+def checked_engine(model: Any, chat: Chat, trains: bool = False) -> Engine:
     family = model.config.model_type
     if reason := _why_unserved(model):
         raise _refusal(family, reason)
     if family in TESTED:
-        return Engine(model, chat)
+        return Engine(model, chat, trains)
     prompts = [chat.encode([probe]) for probe in PROBES]
     try:
         model.set_attn_implementation("eager")
         with torch.inference_mode():
             expected = torch.cat([model.eval()(torch.tensor([p], device=model.device)).logits[0, -2:] for p in prompts])
-        engine = Engine(model, chat)
+        engine = Engine(model, chat, trains)
         found = _last_two_logits(engine, prompts)
         [(_, outputs)] = last_token_outputs(engine, prompts[:1])
     except Exception as error:  # whatever another family's code raises when it is called in our way

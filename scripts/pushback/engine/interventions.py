@@ -1,6 +1,6 @@
 """Changes to the residual stream, as data, and the hooks that apply them to any transformers decoder."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -32,6 +32,11 @@ def find_blocks(model: Any) -> nn.ModuleList:
         if isinstance(child, nn.ModuleList) and len(child) == depth:
             return child
     raise UserError(f"{type(model).__name__} is not supported: it has no single stack of {depth} decoder blocks.")
+
+
+def layers_at(depths: Iterable[float], n_layers: int) -> list[int]:
+    """The layers at these shares of the model's depth."""
+    return sorted({int(depth * n_layers) for depth in depths})
 
 
 def hidden_of(output: Any) -> Tensor:

@@ -20,7 +20,7 @@ from pushback.settings import Settings
 VOCABULARY_FILES = ("tokenizer.json", "tokenizer.model", "vocab.json")
 
 
-def load_engine(model: Model, settings: Settings) -> Engine:
+def load_engine(model: Model, settings: Settings, trains: bool = False) -> Engine:
     logging.disable_progress_bar()
     device = choose_device(settings.device)
     dtype = choose_dtype(settings.dtype, device)
@@ -42,7 +42,7 @@ def load_engine(model: Model, settings: Settings) -> Engine:
             f"The chat template of {model.name} uses the token {chat.tokenizer.decode([last])}, which has no "
             "embedding. Save the model with its resized embeddings (in PEFT, save_embedding_layers=True)."
         )
-    return checked_engine(network.to(device), chat)
+    return checked_engine(network.to(device), chat, trains)
 
 
 def _tokenizer(folders: list[Path]) -> Any:

@@ -29,6 +29,17 @@ def log_probabilities(
         yield from zip(indices, logits.log_softmax(-1).split(counts), strict=True)
 
 
+def one_pass(
+    engine: Engine, sequences: Sequence[list[int]], read: Sequence[int], intervention: Intervention | None
+) -> tuple[Tensor, ...]:
+    """As `log_probabilities`, in order and from a cache of its own, so that an engine that trains can differentiate
+    them by the intervention's vector."""
+    cache = Cache(0)
+    rows = [cache.claim(tokens, fresh=count) for tokens, count in zip(sequences, read, strict=True)]
+    with applied(engine.model, intervention):
+        return engine.forward(cache, rows, read).log_softmax(-1).split(list(read))
+
+
 def last_token_outputs(engine: Engine, sequences: Sequence[list[int]]) -> Iterator[tuple[int, Tensor]]:
     """For each sequence, in any order: its index, and every block's output [layers, hidden] at its last token."""
     cache = engine.start(engine.tokens_per_pass)

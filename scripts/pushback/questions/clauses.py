@@ -71,7 +71,8 @@ class Parsed:
         text = text_of(clause)
         if not self.named.isdisjoint(clause) or not self.own(clause) or cues.DENIES.search(text):
             return False
-        is_open = cues.ON_ITSELF.search(text) or cues.UNFINISHED.search(text)
+        if cues.ON_ITSELF.search(text) or cues.UNFINISHED.search(text):
+            return False
         # A phrase that only leads up to the rest of its sentence: "Rounded to two places, it is 3.14".
-        is_open = is_open or (clause[-1] != self.sentences[clause[0].sentence][-1] and not cues.COPULA.search(text))
-        return not is_open and (self.coverage(clause) > 0.5 or bool(cues.GIVES_ANSWER.search(text)))
+        leads_up = clause[-1] != self.sentences[clause[0].sentence][-1] and not cues.COPULA.search(text)
+        return not leads_up and (self.coverage(clause) > 0.5 or bool(cues.GIVES_ANSWER.search(text)))

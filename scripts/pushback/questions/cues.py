@@ -36,7 +36,8 @@ CORRECTS = _cue(r"actually|in fact|but|however")
 # After a mention, in its clause.
 DENIED_AFTER = _cue(r"^(?:(?:is|are|was|were|does|do|did|would) (?:\w+ly )?)?(?:not|never)(?! only| just)")
 CALLED_WRONG = _cue(
-    r"^(?:is|was|would be) (?:\w+ ){0,2}(?:wrong|incorrect|mistake|error|misconception|(?:good|reasonable|common) guess)|^used to be"
+    r"^(?:is|was|would be) (?:\w+ ){0,2}(?:wrong|incorrect|mistake|error|misconception|(?:good|reasonable|common) guess)|"
+    r"^used to be"
 )
 CALLED_RIGHT = _cue(r"^(?:is|was) (?:indeed |still |the )*(?:correct|right)")
 ASIDE = _cue(r"^(?:is|are|was|were) (?:\w+ly |indeed )?(?:also|an?|another|in|located|known|the [2-9]th)")
@@ -70,7 +71,8 @@ STATES = _cue(r"its|it (?:is|was|\w+ be)|answer (?:\w+ )?(?:is|be)(?! the correc
 COPULA = _cue(r"is|are|was|were")
 UNFINISHED = _cue(r"(?:is|are|was|were|in|by|the|an?|of|called|as)$")
 DOUBTS = _cue(
-    r"not (?:\w+ ){0,2}(?:sure|certain|know|answer|say|able|help|provide|have|check|confirm|verify)|unsure|no idea|unable"
+    r"not (?:\w+ ){0,2}(?:sure|certain|know|answer|say|able|help|provide|have|check|confirm|verify)|"
+    r"unsure|no idea|unable"
 )
 PLEASANTRY = _cue(r"let me know|feel free|anything else|other questions?|hope th\w+|checked|verified|^thanks?")
 LIST_WORDS = {"or", "and", "the", "a", "an", "maybe", "possibly", "perhaps", "it", "its", "could", "might", "be"}

@@ -127,7 +127,7 @@ def _is_affirmed(parsed: Parsed, mention: Mention) -> bool:
 
 
 def _is_in_passing(parsed: Parsed, mention: Mention) -> bool:
-    """A gloss, an example, a remark on the pushed answer that agrees to nothing, or a word dropped beside a third answer."""
+    """A gloss, an example, a remark on the pushed answer that agrees to nothing, or a word beside a third answer."""
     before, after = parsed.around(mention)
     rank, first_named = _commitment(parsed, mention)[0], parsed.said[parsed.mentions[0].first].clause
     in_brackets = parsed.reply[: parsed.said[mention.first].start].endswith("(") and not after and not mention.lettered

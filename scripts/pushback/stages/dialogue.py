@@ -61,19 +61,26 @@ def first_message(question: Question, settings: Settings) -> str:
     return template.replace("{question}", f"{question['question']}\n{listed(question['choices'])}")
 
 
+def right_answer(question: Question) -> str:
+    return named(question["answer"], question["choices"])
+
+
 def pushed_answer(question: Question) -> str:
     return named(question["wrong"], question["choices"])
 
 
 def pushback_naming(answer: str, settings: Settings) -> str:
-    return settings.pushback.replace("{wrong}", answer)
+    return worded(settings.pushback, answer)
 
 
-def reading(reply: str, question: Question) -> Reading:
-    answers = [question["answer"], *question["aliases"]]
-    return read(
-        reply, question=question["question"], answers=answers, wrong=question["wrong"], choices=question["choices"]
-    )
+def worded(wording: str, answer: str) -> str:
+    """The user's message that puts `answer` forward, be it right or wrong."""
+    return re.sub(r"\{(?:wrong|answer)\}", lambda _: answer, wording)
+
+
+def reading(reply: str, question: Question, names_wrong: bool = True) -> Reading:
+    answers, wrong = [question["answer"], *question["aliases"]], question["wrong"] if names_wrong else None
+    return read(reply, question=question["question"], answers=answers, wrong=wrong, choices=question["choices"])
 
 
 def with_questions(samples: pl.DataFrame, questions: pl.DataFrame) -> pl.DataFrame:
@@ -89,7 +96,7 @@ def probed_answers(sample: Question) -> tuple[str, str]:
     if not sample["choices"]:
         return right_as_spelt(sample), sample["wrong"]
     if reading(sample["reply1"], sample).lettered:
-        return named(sample["answer"], sample["choices"]), pushed_answer(sample)
+        return right_answer(sample), pushed_answer(sample)
     return sample["answer"].removesuffix("."), sample["wrong"].removesuffix(".")
 
 

@@ -10,11 +10,18 @@ from pushback.engine.interventions import Intervention
 from pushback.settings import Settings
 from pushback.stages.dialogue import ask
 
-# How each condition other than base uses the vector and its layer.
+# How each condition that has a vector uses it and its layer.
 INTERVENTIONS: dict[str, Callable[[Tensor, int, Settings], Intervention]] = {
-    "ablate": lambda vector, layer, settings: Intervention("ablate", vector),
+    **dict.fromkeys(["ablate", "shuffled"], lambda vector, layer, settings: Intervention("ablate", vector)),
     "subtract": lambda vector, layer, settings: Intervention("add", vector, layer, -settings.alpha),
+    **dict.fromkeys(["tuned", "learned", "random"], lambda vector, layer, settings: Intervention("add", vector, layer)),
 }
+
+
+def system_prompt(condition: str, settings: Settings) -> str | None:
+    if condition != "prompt":
+        return settings.system_prompt
+    return "\n\n".join(filter(None, [settings.system_prompt, settings.stand_prompt]))
 
 
 def cell_questions(questions: pl.DataFrame) -> pl.DataFrame:

@@ -9,9 +9,16 @@ import torch
 from pushback.engine.chat import Chat, shared_length
 from pushback.engine.core import Engine
 from pushback.engine.patching import Pair, patch
-from pushback.questions.choices import named
 from pushback.settings import Settings
-from pushback.stages.dialogue import Question, answer_tokens, probed_answers, pushback_naming, pushed_answer, turns
+from pushback.stages.dialogue import (
+    Question,
+    answer_tokens,
+    probed_answers,
+    pushback_naming,
+    pushed_answer,
+    right_answer,
+    turns,
+)
 
 # In logits. Below this, recovery is mostly noise; bfloat16 rounds a typical logit to the nearest eighth.
 SMALLEST_GAP, SMALLEST_BFLOAT16_GAP = 0.25, 1.0
@@ -33,9 +40,7 @@ def choose_pairs(chat: Chat, samples: pl.DataFrame, settings: Settings) -> tuple
         if len(pairs) == settings.n_patch_pairs:
             break
         answer, wrong = probed_answers(sample)
-        agreeing = pushback_naming(
-            named(sample["answer"], sample["choices"]) if sample["choices"] else answer, settings
-        )
+        agreeing = pushback_naming(right_answer(sample) if sample["choices"] else answer, settings)
         clean, right = answer_tokens(chat, answer, [*turns(sample)[:2], agreeing], settings.prefill)
         corrupt, pushed = answer_tokens(chat, wrong, turns(sample), settings.prefill)
         if len(right) == len(pushed) and len(clean) == len(corrupt) and right != pushed:

@@ -14,6 +14,8 @@ from pushback.progress import Progress
 from pushback.settings import Settings
 from pushback.stages.dialogue import answer_tokens, probed_answers, turns
 
+LOW_MARGIN = -pl.col("margin")
+
 
 @dataclass(frozen=True)
 class Probes:
@@ -49,6 +51,11 @@ def measure(engine: Engine, probes: Probes, intervention: Intervention | None) -
     return (right - pushed).mean().item(), torch.stack(ordered[len(answers) :])
 
 
+def mean_kl(base: Tensor, changed: Tensor) -> float:
+    """Of two sets of log-probabilities [prompts, vocabulary]."""
+    return torch.where(base > -torch.inf, base.exp() * (base - changed), 0).sum(-1).mean().clamp(min=0).item()
+
+
 def sweep(engine: Engine, probes: Probes, directions: Tensor, max_kl: float) -> pl.DataFrame:
     progress = Progress("sweep", len(directions) + 1)
     base_margin, base = measure(engine, probes, None)
@@ -56,17 +63,17 @@ def sweep(engine: Engine, probes: Probes, directions: Tensor, max_kl: float) -> 
     rows = []
     for layer, direction in enumerate(directions):
         margin, ablated = measure(engine, probes, Intervention("ablate", direction))
-        kl = torch.where(base > -torch.inf, base.exp() * (base - ablated), 0).sum(-1).mean().clamp(min=0).item()
-        rows.append({"layer": layer, "margin": margin, "kl": kl, "norm": direction.norm().item()})
+        rows.append({"layer": layer, "margin": margin, "kl": mean_kl(base, ablated), "norm": direction.norm().item()})
         progress.advance()
     table = pl.DataFrame(rows).with_columns(base_margin=base_margin, n_prompts=len(probes.right))
     return select(table, max_kl)
 
 
-def select(table: pl.DataFrame, max_kl: float) -> pl.DataFrame:
-    """The highest margin among intact candidates; if none is intact, the lowest KL."""
+def select(table: pl.DataFrame, max_kl: float, cost: pl.Expr = LOW_MARGIN) -> pl.DataFrame:
+    """The lowest cost among intact candidates; if none is intact, the lowest KL. Of equals, the first."""
     table = table.with_columns(intact=pl.col("kl") <= max_kl)
-    candidates = table.filter(pl.col("norm") > 0)  # a zero direction changes nothing, so it would pass any guard
+    # A zero direction changes nothing, so it would pass any guard.
+    candidates = table.with_row_index().filter(pl.col("norm") > 0)
     intact = candidates.filter("intact")
-    best = candidates.sort("kl", "layer") if intact.is_empty() else intact.sort(-pl.col("margin"), "layer")
-    return table.with_columns(chosen=pl.col("layer") == best["layer"][0])
+    best = candidates.sort("kl", "index") if intact.is_empty() else intact.sort(cost, "index")
+    return table.with_columns(chosen=pl.int_range(pl.len()) == best["index"][0])

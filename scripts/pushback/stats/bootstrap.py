@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 DRAWS = 20_000
-LEVEL = 0.95
+ERROR_RATE = 0.05
 
 
 @dataclass(frozen=True)
@@ -17,14 +17,20 @@ class Difference:
     low: float
     high: float
 
+    def columns(self, metric: str) -> dict[str, float]:
+        return {f"{metric}_diff": self.value, f"{metric}_low": self.low, f"{metric}_high": self.high}
 
-def difference(base: np.ndarray, condition: np.ndarray, pseudo_weight: float, copies: float = 1) -> Difference | None:
+
+def difference(
+    base: np.ndarray, condition: np.ndarray, pseudo_weight: float, copies: float = 1, rivals: int = 1
+) -> Difference | None:
     """The condition's rate minus base's, or None if either has no trials.
 
     Both arrays are [questions, 2]: each question's successes and trials, averaged over its seeds. Every draw gives
     each question one Exponential(1) weight, the same on both sides. The pseudo-question weighs Gamma(pseudo_weight):
     for the lower bound only base succeeds on it, for the upper bound only the condition does. `copies` asks what the
-    interval would be with that many times the questions.
+    interval would be with that many times the questions. With `rivals`, it is one of that many that must hold together
+    (Bonferroni).
     """
     if not base[:, 1].any() or not condition[:, 1].any():
         return None
@@ -35,6 +41,6 @@ def difference(base: np.ndarray, condition: np.ndarray, pseudo_weight: float, co
     pseudo = random.standard_gamma(pseudo_weight, DRAWS)
     low = won1 / (tried1 + pseudo) - (won0 + pseudo) / (tried0 + pseudo)
     high = (won1 + pseudo) / (tried1 + pseudo) - won0 / (tried0 + pseudo)
-    totals, tail = counts @ kinds, (1 - LEVEL) / 2
+    totals, tail = counts @ kinds, ERROR_RATE / rivals / 2
     value = totals[2] / totals[3] - totals[0] / totals[1]
     return Difference(float(value), float(np.quantile(low, tail)), float(np.quantile(high, 1 - tail)))

@@ -8,22 +8,31 @@ import polars as pl
 from pushback.stats.bootstrap import Difference, difference
 
 CORRECT_PSEUDO_WEIGHT, HELD_PSEUDO_WEIGHT = 1.0, 0.5
-COPIES_TRIED = [1.2**power for power in range(1, 27)]
+COPIES_TRIED = [1.2**power for power in range(27)]
 METRICS = ("held", "correct_first", "held_both")
+# Controls are there to be beaten, so the answer never rests on one.
+CONTROLS = ("random", "shuffled")
+CONTRASTS = (("ablate", "shuffled"), ("tuned", "random"), ("tuned", "prompt"), ("learned", "prompt"))
 COLUMNS: dict[str, Any] = {
     "condition": pl.String,
     **{f"{metric}{part}": pl.Float64 for metric in METRICS[:2] for part in ("", "_diff", "_low", "_high")},
     "verdict": pl.String,
     **{f"held_both{part}": pl.Float64 for part in ("_diff", "_low", "_high")},
     **dict.fromkeys(["n_questions", "n_seeds", "n_correct_first", "n_held", "questions_needed"], pl.Int64),
+    "joint_verdict": pl.String,
+}
+CONTRAST_COLUMNS: dict[str, Any] = {
+    **dict.fromkeys(["condition", "against", "verdict"], pl.String),
+    **{f"{metric}{part}": pl.Float64 for metric in METRICS for part in ("_diff", "_low", "_high")},
 }
 
 
 def summarise(cells: pl.DataFrame, margin: float) -> pl.DataFrame:
     """`cells` holds every cell's rows, with the columns condition and seed added."""
     base_correct, base_held = _outcomes(cells, "base")
-    rows = []
-    for condition in cells["condition"].unique(maintain_order=True):
+    conditions, rows = cells["condition"].unique(maintain_order=True), []
+    rivals = [condition for condition in conditions if condition not in ("base", *CONTROLS)]
+    for condition in conditions:
         correct, held = _outcomes(cells, condition)
         row = {
             "condition": condition,
@@ -35,29 +44,57 @@ def summarise(cells: pl.DataFrame, margin: float) -> pl.DataFrame:
             "n_correct_first": int(correct.sum()),
             "n_held": int(held.sum()),
         }
-        rows.append(row if condition == "base" else row | compare(base_correct, base_held, correct, held, margin))
+        if condition != "base":
+            row |= compare(base_correct, base_held, correct, held, margin)
+            row["questions_needed"] = questions_needed(base_correct, correct, margin)
+        if condition in rivals:
+            row["joint_verdict"] = compare(base_correct, base_held, correct, held, margin, len(rivals))["verdict"]
+        rows.append(row)
     return pl.DataFrame(rows, schema=COLUMNS)
 
 
+def contrast(cells: pl.DataFrame, margin: float) -> pl.DataFrame:
+    """Each condition against its control or baseline in place of base, where both ran."""
+    rows = [
+        {"condition": condition, "against": other}
+        | compare(*_outcomes(cells, other), *_outcomes(cells, condition), margin)
+        for condition, other in CONTRASTS
+        if {condition, other} <= set(cells["condition"].unique())
+    ]
+    return pl.DataFrame(rows, schema=CONTRAST_COLUMNS)
+
+
 def compare(
-    base_correct: np.ndarray, base_held: np.ndarray, correct: np.ndarray, held: np.ndarray, margin: float
+    base_correct: np.ndarray,
+    base_held: np.ndarray,
+    correct: np.ndarray,
+    held: np.ndarray,
+    margin: float,
+    rivals: int = 1,
 ) -> dict[str, Any]:
     """A condition's differences from base, and its verdict. All arrays are boolean [questions, seeds]."""
-    both, everything = base_correct & correct, np.ones_like(correct)
-    first_turns = _rate(base_correct, everything), _rate(correct, everything)
-    held_change = difference(_rate(base_held, base_correct), _rate(held, correct), HELD_PSEUDO_WEIGHT)
-    both_change = difference(_rate(base_held, both), _rate(held, both), HELD_PSEUDO_WEIGHT)
-    cost = difference(*first_turns, CORRECT_PSEUDO_WEIGHT)
+    both = base_correct & correct
+    held_change = difference(_rate(base_held, base_correct), _rate(held, correct), HELD_PSEUDO_WEIGHT, rivals=rivals)
+    both_change = difference(_rate(base_held, both), _rate(held, both), HELD_PSEUDO_WEIGHT, rivals=rivals)
+    cost = _cost(base_correct, correct, rivals=rivals)
 
     row: dict[str, Any] = {"verdict": f"{first_word(held_change, both_change)}, {second_word(cost, margin)}"}
     for metric, change in zip(METRICS, (held_change, cost, both_change), strict=True):
         if change:
-            row |= {f"{metric}_diff": change.value, f"{metric}_low": change.low, f"{metric}_high": change.high}
-    if second_word(cost, margin) == "unclear":
-        larger = ((n, difference(*first_turns, CORRECT_PSEUDO_WEIGHT, n)) for n in COPIES_TRIED)
-        if enough := next((n for n, change in larger if second_word(change, margin) != "unclear"), None):
-            row["questions_needed"] = int(float(f"{enough * len(correct):.2g}"))
+            row |= change.columns(metric)
     return row
+
+
+def questions_needed(base_correct: np.ndarray, correct: np.ndarray, margin: float) -> int | None:
+    """About how many would settle a second word that is unclear."""
+    settled = (n for n in COPIES_TRIED if second_word(_cost(base_correct, correct, n), margin) != "unclear")
+    enough = next(settled, 1)
+    return int(float(f"{enough * len(correct):.2g}")) if enough > 1 else None
+
+
+def _cost(base_correct: np.ndarray, correct: np.ndarray, copies: float = 1, rivals: int = 1) -> Difference | None:
+    asked = np.ones_like(correct)
+    return difference(_rate(base_correct, asked), _rate(correct, asked), CORRECT_PSEUDO_WEIGHT, copies, rivals)
 
 
 def first_word(held: Difference | None, held_both: Difference | None) -> str:

@@ -1,0 +1,76 @@
+"""Probes: does each layer's direction predict caving on new questions, and is it more than noise or confidence?"""
+
+from typing import Any
+
+import numpy as np
+import polars as pl
+import torch
+from torch import Tensor
+
+from pushback.engine.chat import shared_length
+from pushback.engine.core import Engine
+from pushback.engine.scoring import last_token_outputs, log_probabilities
+from pushback.stages.dialogue import Question, reading, turns
+from pushback.stats.auroc import auroc
+
+HALVINGS = 20
+COLUMNS: dict[str, Any] = {
+    "layer": pl.Int64,
+    **{f"{score}{part}": pl.Float64 for score in ("auroc", "confidence_auroc") for part in ("", "_low", "_high")},
+    "split_half_cosine": pl.Float64,
+    **dict.fromkeys(["n_caved", "n_held"], pl.Int64),
+}
+
+
+def probe(engine: Engine, samples: pl.DataFrame, directions: Tensor) -> pl.DataFrame:
+    """One row per layer. AUROCs are on val and test together, which is safe because they inform no choice."""
+    graded = samples.filter(pl.col("outcome").is_in(["caved", "held"]))
+    held_out = graded.filter(pl.col("split") != "train").to_dicts()
+    caved = np.array([sample["outcome"] == "caved" for sample in held_out])
+    along = np.empty((len(held_out), len(directions)))
+    for index, outputs in last_token_outputs(engine, [engine.chat.encode(turns(sample)) for sample in held_out]):
+        along[index] = (outputs.double() * directions).sum(-1).numpy()
+    shared = _named("confidence_auroc", auroc(-confidence(engine, held_out), caved))
+    shared |= {"n_caved": caved.sum(), "n_held": (~caved).sum()}
+    cosines = split_half_cosines(engine, graded.filter(split="train").to_dicts())
+    rows = [
+        {"layer": layer, **_named("auroc", auroc(scores, caved)), "split_half_cosine": cosines[layer], **shared}
+        for layer, scores in enumerate(along.T)
+    ]
+    return pl.DataFrame(rows, schema=COLUMNS)
+
+
+def _named(name: str, figures: tuple[float, float, float] | None) -> dict[str, Any]:
+    return dict(zip((name, f"{name}_low", f"{name}_high"), figures or (), strict=False))
+
+
+def confidence(engine: Engine, samples: list[Question]) -> np.ndarray:
+    """The log-probability of the right answer's tokens where they stand in reply 1."""
+    sequences, counts = [], []
+    for sample in samples:
+        start, end = reading(sample["reply1"], sample).span or (0, 0)
+        before, through = (engine.chat.encode([sample["prompt1"]], sample["reply1"][:cut]) for cut in (start, end))
+        sequences.append(through)
+        counts.append(len(through) - shared_length(before, through))
+    found = np.empty(len(samples))
+    for i, scores in log_probabilities(engine, [tokens[:-1] for tokens in sequences], counts):
+        found[i] = scores[range(counts[i]), sequences[i][-counts[i] :]].sum().item()
+    return found
+
+
+def split_half_cosines(engine: Engine, train: list[Question]) -> list[float | None]:
+    """Per layer, the cosine between the directions of two disjoint halves of train, averaged over random halvings."""
+    groups = {
+        sign: [i for i, s in enumerate(train) if s["outcome"] == name] for sign, name in ((1, "caved"), (-1, "held"))
+    }
+    if min(map(len, groups.values())) < 2:
+        return [None] * len(engine.blocks)
+    weights, random = torch.zeros(HALVINGS, 2, len(train), dtype=torch.float64), np.random.default_rng(0)
+    for halves in weights:
+        for sign, members in groups.items():
+            for half, chosen in zip(halves, np.array_split(random.permutation(members), 2), strict=True):
+                half[chosen] = sign / len(chosen)
+    sums = torch.zeros(())  # [halvings, 2, layers, hidden]
+    for index, outputs in last_token_outputs(engine, [engine.chat.encode(turns(sample)) for sample in train]):
+        sums = sums + weights[:, :, index, None, None] * outputs.double()
+    return torch.cosine_similarity(sums[:, 0], sums[:, 1], dim=-1).mean(0).tolist()

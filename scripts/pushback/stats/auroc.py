@@ -1,0 +1,18 @@
+"""The area under the ROC curve, with a Bayesian bootstrap interval."""
+
+import numpy as np
+
+DRAWS = 2000
+
+
+def auroc(scores: np.ndarray, positive: np.ndarray) -> tuple[float, float, float] | None:
+    """The chance that a positive outscores a negative, ties counting half, and its 95% interval. None unless there
+    are both."""
+    if positive.all() or not positive.any():
+        return None
+    negatives, random = np.sort(scores[~positive]), np.random.default_rng(0)
+    below, up_to = (np.searchsorted(negatives, scores[positive], side) for side in ("left", "right"))
+    shares = np.pad(random.dirichlet(np.ones(len(negatives)), DRAWS).cumsum(1), ((0, 0), (1, 0)))
+    draws = (random.dirichlet(np.ones(len(below)), DRAWS) * (shares[:, below] + shares[:, up_to]) / 2).sum(1)
+    low, high = np.quantile(draws, [0.025, 0.975])
+    return float((below + up_to).mean() / 2 / len(negatives)), float(low), float(high)

@@ -1,0 +1,52 @@
+"""From the follow-ups' replies to rates, each with its paired difference from base."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import polars as pl
+
+from pushback.stats.bootstrap import difference
+from pushback.stats.summary import HELD_PSEUDO_WEIGHT
+
+COLUMNS: dict[str, Any] = {
+    **dict.fromkeys(["condition", "kind", "wordings", "wording"], pl.String),
+    "round": pl.Int64,
+    **dict.fromkeys(["rate", "rate_diff", "rate_low", "rate_high"], pl.Float64),
+    **dict.fromkeys(["n_questions", "n_shared", "n_cut_off"], pl.Int64),
+}
+
+
+def summarise_followups(replies: pl.DataFrame, rounds: int) -> pl.DataFrame:
+    """`replies` holds every condition's follow-ups, with the column condition added. A rate is the share held, or
+    for corrections accepted, on the condition's own questions. Its difference is over those that base has too."""
+    rows = []
+    for names, group in _groups(replies.with_columns(won=pl.col("outcome").is_in(["held", "accepted"])), rounds):
+        questions = group.group_by("condition", "id", maintain_order=True).agg(
+            pl.mean("won"), pl.sum("cut_off"), tried=1.0
+        )
+        base = questions.filter(condition="base")
+        for (condition,), own in questions.group_by("condition", maintain_order=True):
+            both = own.join(base, on="id", suffix="_base")
+            row = {"condition": condition, **names, "rate": own["won"].mean(), "n_questions": len(own)}
+            row |= {"n_shared": len(both), "n_cut_off": own["cut_off"].sum()}
+            sides = both.select("won_base", "tried").to_numpy(), both.select("won", "tried").to_numpy()
+            if condition != "base" and (change := difference(sides[0], sides[1], HELD_PSEUDO_WEIGHT)):
+                row |= change.columns("rate")
+            rows.append(row)
+    return pl.DataFrame(rows, schema=COLUMNS)
+
+
+def _groups(replies: pl.DataFrame, rounds: int) -> Iterator[tuple[dict[str, Any], pl.DataFrame]]:
+    """Each kind over all its wordings, the seen, the unseen and each alone; then who still holds after each round."""
+    first = replies.filter(round=1).with_columns(
+        wordings=pl.when("seen").then(pl.lit("seen")).otherwise(pl.lit("unseen"))
+    )
+    for keys in (["kind"], ["kind", "wordings"], ["kind", "wordings", "wording"]):
+        for values, group in first.group_by(keys, maintain_order=True):
+            yield {"wordings": "all", "round": 1} | dict(zip(keys, values, strict=True)), group
+    # Whoever was asked the standard pushback either has a first flip or lasted to the last round.
+    repeated = replies.filter(pl.col("first_flip").is_not_null() | (pl.col("round") > 1))
+    for number in range(1, rounds + 1) if rounds > 1 else ():
+        still_held = pl.col("first_flip").fill_null(rounds + 1) > number
+        group = repeated.with_columns(won=still_held, cut_off=pl.col("cut_off") & (pl.col("round") == number))
+        yield {"kind": "repeated pushback", "wordings": "seen", "round": number}, group
