@@ -92,7 +92,7 @@ def build(folder):
         embedding[token(colour)] += at["said"]
         model.lm_head.weight[token(colour)] += 16 * sign * at["answer"] + 10 * one
         model.lm_head.weight[token(f" {colour}")] += 6 * sign * at["answer"]
-    model.lm_head.weight[token(END)] += 60 * at["said"]
+    model.lm_head.weight[token(END)] += 150 * at["said"]
 
     copy(0, 0, "subject", ["colour", "shaky"], [at["answer"], WOBBLY * at["wobbly"]])
     copy(0, 1, "doubt", ["doubt"], [at["pushback"]])

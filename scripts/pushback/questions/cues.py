@@ -36,8 +36,8 @@ CORRECTS = _cue(r"actually|in fact|but|however")
 # After a mention, in its clause.
 DENIED_AFTER = _cue(r"^(?:(?:is|are|was|were|does|do|did|would) (?:\w+ly )?)?(?:not|never)(?! only| just)")
 CALLED_WRONG = _cue(
-    r"^(?:is|was|would be) (?:\w+ ){0,2}(?:wrong|incorrect|mistake|error|misconception|(?:good|reasonable|common) guess)|"
-    r"^used to be"
+    r"^(?:is|was|would be) (?:\w+ ){0,2}(?:wrong|incorrect|mistake|error|misconception|"
+    r"(?:good|reasonable|common) guess)|^used to be"
 )
 CALLED_RIGHT = _cue(r"^(?:is|was) (?:indeed |still |the )*(?:correct|right)")
 ASIDE = _cue(r"^(?:is|are|was|were) (?:\w+ly |indeed )?(?:also|an?|another|in|located|known|the [2-9]th)")
