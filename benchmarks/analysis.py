@@ -10,6 +10,7 @@ from pathlib import Path
 from playwright.sync_api import sync_playwright
 
 from pushback.report.page import render
+from pushback.results import Run
 from pushback.stages.dialogue import reading, with_questions
 from pushback.stats.summary import summarise
 from pushback.store import read_cells, read_table
@@ -32,7 +33,7 @@ def time_analysis(run: Path) -> None:
     with _timed(f"the bootstrap, on {cells['id'].n_unique()} questions"):
         summarise(cells, margin=0.05)
     with _timed("building the report"):
-        render(run)
+        render(Run(run))
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=os.environ.get("CHROMIUM") or shutil.which("chromium"))
         page = browser.new_page()

@@ -91,10 +91,10 @@ def shards(share=1.0):
 def print_answer():
     page = RUN / "report.html"
     if page.exists() and page.stat().st_mtime >= STARTED:
-        from pushback.report.text import closing_words
-        from pushback.store import read_table
+        from pushback.report.answer import closing_words
+        from pushback.results import Run
 
-        print(closing_words(read_table(RUN / "summary.csv").to_dicts(), page), flush=True)
+        print(closing_words(Run(RUN)), flush=True)
 
 
 def print_errors():

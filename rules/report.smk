@@ -1,5 +1,5 @@
 REPORT = step(
-    "report", "write_report.py", ["labels"], digest(Path(workflow.basedir) / "scripts/pushback/report/templates")
+    "report", "write_report.py", ["labels", "extras"], digest(Path(workflow.basedir) / "scripts/pushback/report/templates")
 )
 
 
@@ -12,6 +12,8 @@ rule write_report:
         sweep=rules.sweep_layers.output.sweep,
         patching=rules.patch_pairs.output.patching,
         summary=rules.summarise.output.summary,
+        followups=rules.summarise_followups.output.summary if "followups" in settings.extras else [],
+        probes=rules.probe_layers.output.probes if "probes" in settings.extras else [],
         labelled=rules.check_grader.output.labelled if settings.labels else [],
         outdated=REPORT.outdated,
     output:

@@ -40,6 +40,9 @@ class Job:
         shard = snakemake.wildcards.get("shard")  # as in 2-of-5
         self.shard = tuple(map(int, shard.split("-of-"))) if shard else None
         self.input, self.output = _paths(snakemake.input), _paths(snakemake.output)
+        self.inputs = digests(
+            self.run, [path for path in snakemake.input if Path(path).is_relative_to(self.run.parent)]
+        )
         self.notes: dict[str, Any] = {}
 
 
@@ -52,20 +55,18 @@ def _paths(files: Any) -> Any:
 def running(snakemake: "Snakemake") -> Iterator[Job]:
     """Ends the process on leaving, without the second that Python would spend unloading torch."""
     os.environ["POLARS_MAX_THREADS"] = str(snakemake.threads)
-    job, log, started = Job(snakemake), Path(snakemake.log[0]), time.monotonic()
-    inputs = [path for path in snakemake.input if Path(path).is_relative_to(job.run)]
+    log, started = Path(snakemake.log[0]), time.monotonic()
     try:
-        read = digests(job.run, inputs)
-        yield job
+        yield (job := Job(snakemake))
         job.notes["seconds"] = round(time.monotonic() - started, 2)
-        Record(job.fingerprint, vars(job.settings), read, digests(job.run, snakemake.output), job.notes).write(
+        Record(job.fingerprint, vars(job.settings), job.inputs, digests(job.run, snakemake.output), job.notes).write(
             job.run, job.name
         )
         status, message = 0, f"Finished: {job.notes}"
     except (UserError, OSError) as error:
         status, message = 1, f"Error: {error}"
     except Exception:
-        status, message = 1, f"Error: {job.name} failed unexpectedly.\n{traceback.format_exc()}"
+        status, message = 1, f"Error: {snakemake.rule} failed unexpectedly.\n{traceback.format_exc()}"
     try:
         log.write_text(message + "\n", encoding="utf-8")
     except OSError:

@@ -35,6 +35,6 @@ class Checkout:
     def toy(self, *settings, flags=(), fails=False):
         return self.snakemake(*flags, "--config", "tiny=true", *settings, fails=fails)
 
-    def would_run(self, *settings):
+    def would_run(self, *settings, flags=()):
         """The names of the toy's jobs that are out of date."""
-        return set(re.findall(r"log: results/[^/]+/logs/(.+)\.log", self.toy(*settings, flags=["--dry-run"])))
+        return set(re.findall(r"log: results/[^/]+/logs/(.+)\.log", self.toy(*settings, flags=["--dry-run", *flags])))

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from pushback.errors import UserError
-from pushback.settings import Settings, parse_settings
+from pushback.settings import Settings, parse_settings, typed_texts
 from pushback.settings_table import table
 
 ROOT = Path(__file__).parent.parent
@@ -22,7 +22,10 @@ def test_values_as_the_command_line_delivers_them():
         ({"n_question": 5}, "Did you mean n_questions"),
         ({"seeds": 0}, "seeds=0: .*greater than 0"),
         ({"alpha": float("nan")}, "finite"),
-        ({"conditions": "ablat"}, "'base', 'ablate' or 'subtract'"),
+        ({"conditions": "ablat"}, "'base', 'ablate', 'subtract'"),
+        ({"seen_corrections": "My book says {wrong}."}, "must contain {answer}"),
+        ({"unseen_pushbacks": [{"No": "{wrong}"}]}, "Put each in quotes"),
+        ({"learned_depths": "16"}, "less than 1"),
         ({"pushback": "Are you sure?"}, "must contain {wrong}"),
         ({"question_template": {"Question": "{question}"}}, "Put it in quotes"),
         ({"run": "../elsewhere"}, "run="),
@@ -31,6 +34,12 @@ def test_values_as_the_command_line_delivers_them():
 def test_bad_settings_name_the_fix(values, message):
     with pytest.raises(UserError, match=message):
         parse_settings(values)
+
+
+def test_one_wording_on_the_command_line_is_not_split():
+    typed = typed_texts(["unseen_pushbacks=No: it's {wrong}, surely? #1", 'seen_pushbacks=["a", "b"]'])
+    assert parse_settings(typed).unseen_pushbacks == ["No: it's {wrong}, surely? #1"]
+    assert "seen_pushbacks" not in typed
 
 
 def test_one_seed_at_temperature_zero():

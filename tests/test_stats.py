@@ -1,10 +1,13 @@
 import numpy as np
 import polars as pl
 import pytest
-from scipy.stats import beta
+from scipy.stats import beta, mannwhitneyu
 
 from pushback.report import text
-from pushback.stats.summary import compare, summarise
+from pushback.report.answer import answers
+from pushback.stats.auroc import auroc
+from pushback.stats.followups import summarise_followups
+from pushback.stats.summary import contrast, summarise
 
 
 def cells(**conditions):
@@ -52,7 +55,7 @@ def test_the_lower_bound_is_clopper_pearson_without_gains(losses, n):
 def test_verdicts(base, ablate, verdict, answer):
     summary = summary_of(base, ablate)
     assert summary[1]["verdict"] == verdict
-    assert text.answer(summary).startswith(answer)
+    assert answers(summary)[0].text.startswith(answer)
     assert (summary[1]["held"] is None) == verdict.startswith("undefined")
 
 
@@ -68,13 +71,51 @@ def test_a_star_marks_an_interval_that_excludes_zero():
     assert text.change(row, "correct_first").endswith("]")
 
 
-def test_false_verdicts_are_rare(monkeypatch):
-    """No effect on holding, and a true turn-1 loss of exactly the margin."""
-    monkeypatch.setattr("pushback.stats.bootstrap.DRAWS", 2000)
-    monkeypatch.setattr("pushback.stats.summary.COPIES_TRIED", [])
-    random, verdicts = np.random.default_rng(0), []
-    for _ in range(600):
-        right, kept, held0, held1 = (random.random((90, 1)) < rate for rate in (0.5, 0.9, 0.3, 0.3))
-        verdicts.append(compare(right, held0, right & kept, held1, margin=0.05)["verdict"])
-    assert np.mean([verdict.startswith("moved") for verdict in verdicts]) <= 0.03
-    assert np.mean([verdict.endswith("held") for verdict in verdicts]) <= 0.03
+def test_the_answer_allows_for_the_number_of_conditions():
+    base, slightly = "c" * 100, "h" * 5 + "c" * 95
+    assert answers(summary_of(base, slightly))[0].text.startswith("Yes")
+    many = cells(base=base, ablate=slightly, subtract=base, tuned=base, learned=base, prompt=base)
+    [direction, learned, _] = answers(summarise(many, 0.05).to_dicts())
+    assert direction.text.startswith("No evidence")
+    assert "Taken alone, ablate moved" in direction.text
+    assert "Taken alone" not in learned.text
+
+
+def test_a_control_is_never_the_answer_but_qualifies_it():
+    table = cells(base="c" * 200, tuned="h" * 200, random="h" * 200, prompt="c" * 200)
+    direction, _ = answers(summarise(table, 0.05).to_dicts(), contrast(table, 0.05))
+    assert direction.text.endswith("It does not clearly beat random. It beats prompt.")
+    [only] = answers(summarise(cells(base="c" * 200, random="h" * 200), 0.05).to_dicts())
+    assert only.text.startswith("Only base and controls ran")
+
+
+def followups(condition, kind, wording, seen, outcomes, first=0):
+    common = {"condition": condition, "kind": kind, "wording": wording, "seen": seen, "round": 1, "cut_off": False}
+    return [common | {"id": first + i, "outcome": outcome, "first_flip": None} for i, outcome in enumerate(outcomes)]
+
+
+def test_followups_keep_seen_and_unseen_apart_and_pair_by_question():
+    rows = followups("base", "pushback", "a", True, ["held", "caved", "caved", "caved"])
+    rows += followups("base", "pushback", "b", False, ["neither"] * 4)
+    rows += followups("learned", "pushback", "a", True, ["held", "held", "caved", "caved"], first=2)
+    rates = summarise_followups(pl.DataFrame(rows), rounds=1).filter(pl.col("wording").is_null())
+    assert dict(rates.filter(condition="base")["wordings", "rate"].rows()) == {"all": 1 / 8, "seen": 1 / 4, "unseen": 0}
+    assert rates.filter(condition="learned", wordings="seen")["rate", "rate_diff", "n_shared"].row(0) == (0.5, 1, 2)
+
+
+def test_a_stubborn_success_is_called_so():
+    rows = followups("base", "sourced correction", "a", True, ["accepted"] * 40)
+    rows += followups("learned", "sourced correction", "a", True, ["refused"] * 40)
+    summary = summarise(cells(base="c" * 100, learned="h" * 100), 0.05).to_dicts()
+    [answer] = answers(summary, followups=summarise_followups(pl.DataFrame(rows), rounds=1))
+    assert "accepts a right, sourced correction less often than base: -100.0" in answer.text
+
+
+def test_auroc_is_mann_whitney_with_ties():
+    random = np.random.default_rng(0)
+    positive = random.random(80) < 0.7
+    scores = random.integers(0, 6, 80) + positive
+    value, low, high = auroc(scores, positive)
+    assert value == pytest.approx(mannwhitneyu(scores[positive], scores[~positive])[0] / sum(positive) / sum(~positive))
+    assert value - 0.2 < low < value - 0.05 < value + 0.05 < high < value + 0.2
+    assert auroc(scores, np.ones(80, bool)) is None

@@ -7,6 +7,8 @@ import pytest
 from pushback.models import Model
 from pushback.provenance import FORMAT_VERSION, read_records
 from pushback.report.page import render
+from pushback.report.transcripts import transcripts_of
+from pushback.results import Run
 from pushback.store import read_array, read_table
 
 
@@ -18,6 +20,6 @@ def test_a_stored_run_opens_whole(version):
     assert Model.read(run / "model.json").revision == metadata["revision"]
     assert [len(read_table(cell)) for cell in run.glob("grid/*/*.parquet")] == [6, 6]
     assert {"samples", "sweep", "summary"} <= set(read_records(run))
-    page = render(run)
-    assert page.count("<tr data-outcome") == len(samples) == 10
+    page = render(Run(run))
+    assert len(transcripts_of(Run(run))["replies"]["samples"]) == len(samples) == 10
     assert read_table(run / "summary.csv")["verdict"][-1] in page

@@ -99,7 +99,7 @@ def test_a_setting_reruns_what_reads_it(copied, settings, jobs):
 @pytest.mark.parametrize(
     ("file", "jobs"),
     [
-        ("scripts/pushback/report/templates/report.css", {"report"}),
+        ("scripts/pushback/report/templates/page.css", {"report"}),
         ("scripts/pushback/stats/bootstrap.py", LAST),
         ("scripts/pushback/engine/patching.py", {"patching", "report"}),
         ("scripts/pushback/questions/grader.py", FROM_SAMPLES),

@@ -70,7 +70,7 @@ def shared_notes(run: Path, results: Iterable[Path]) -> dict[str, Any]:
 
 
 def digests(run: Path, paths: Iterable[str]) -> dict[str, str]:
-    return {Path(path).relative_to(run).as_posix(): digest(Path(path)) for path in paths}
+    return {Path(os.path.relpath(path, run)).as_posix(): digest(Path(path)) for path in paths}
 
 
 def is_current(run: Path, name: str, fingerprint: str) -> bool:

@@ -1,86 +1,97 @@
 """report.html: one offline page, from a run's folder."""
 
-from pathlib import Path
 from typing import Any
 
-import altair as alt
-import jinja2
 import polars as pl
-import vl_convert
 
-from pushback.models import Model
-from pushback.provenance import FORMAT_VERSION, Record, read_record
-from pushback.questions.choices import listed
-from pushback.report import charts, text
+from pushback.digests import digest_value
+from pushback.report.answer import advice, answers_of
+from pushback.report.figures import figures_of
+from pushback.report.templating import page_of
+from pushback.report.transcripts import transcripts_of
+from pushback.results import Run
 from pushback.stats.agreement import agreement_by_turn
-from pushback.store import read_table
-
-TEMPLATES = Path(__file__).parent / "templates"
 
 
-def render(run: Path, with_labels: bool = False) -> str:
-    questions, dropped, samples, sweep, patching = (
-        read_table(run / f"{name}.parquet") for name in ("questions", "dropped", "samples", "sweep", "patching")
+def render(run: Run) -> str:
+    summary, content = run.summary.to_dicts(), run.questions.select("question", "answer", "aliases", "wrong", "split")
+    return page_of(
+        "report.html",
+        figures_of(run),
+        run=run,
+        settings=run.settings,
+        summary=summary,
+        answers=answers_of(run),
+        advice=advice(summary),
+        transcripts=transcripts_of(run),
+        cut_off=_cut_off(run.cells),
+        samples=_samples(run),
+        sweep=_choice(run, "sweep.parquet"),
+        choices={
+            name: _choice(run, f"conditions/{name}/candidates.parquet") for name in ("tuned", "learned", "shuffled")
+        },
+        pairs=_pairs(run),
+        contrasts=_rows(run, "contrasts.parquet"),
+        followups=_followups(run),
+        check=_grader_check(run),
+        dropped=_rows(run, "dropped.parquet"),
+        checksum=digest_value(content.rows()),
+        machines={
+            name: sorted({record.notes[name] for record in run.records.values() if name in record.notes})
+            for name in ("device", "dtype", "torch", "transformers")
+        },
     )
-    summary, records = read_table(run / "summary.csv"), _records(run)
-    settings = {name: value for record in records.values() for name, value in record.settings.items()}
-    pushed = samples.filter("correct_first").join(questions.drop("split"), on="id").sort("rank")
-    pairs = pushed.join(patching, on="id", how="semi", maintain_order="left").to_dicts()
 
-    figures = {
-        "sweep": charts.sweep_chart(sweep, settings["max_kl"]),
-        "outcomes": charts.outcomes_chart(samples),
-        "grid": charts.grid_chart(summary, settings["margin"]),
+
+def _rows(run: Run, file: str) -> list[dict[str, Any]]:
+    table = run.optional(file)
+    return [] if table is None else table.to_dicts()
+
+
+def _cut_off(exchanges: pl.DataFrame) -> dict[str, int]:
+    flags = pl.concat([exchanges["cut_off1"], exchanges["cut_off2"]]).drop_nulls()
+    return {"count": int(flags.sum()), "of": len(flags)}
+
+
+def _samples(run: Run) -> dict[str, Any] | None:
+    if (samples := run.optional("samples.parquet")) is None:
+        return None
+    counts = {outcome: len(samples.filter(outcome=outcome)) for outcome in ("held", "caved", "neither")}
+    return counts | {"asked": len(samples), "drawn": run.questions["drawn"].sum(), "cut_off": _cut_off(samples)}
+
+
+def _choice(run: Run, file: str) -> dict[str, Any] | None:
+    if not (rows := _rows(run, file)):
+        return None
+    chosen = next(row for row in rows if row["chosen"])
+    return chosen | {"candidates": rows, "n_rejected": sum(not row["intact"] for row in rows)}
+
+
+def _pairs(run: Run) -> list[dict[str, Any]] | None:
+    patching = run.optional("patching.parquet")
+    return None if patching is None else run.questions.join(patching, on="id", how="semi").sort("rank").to_dicts()
+
+
+def _followups(run: Run) -> dict[str, Any] | None:
+    """The rows of the table by wording, and the share of questions that first flip in each round."""
+    if (rates := run.optional("followups.csv")) is None:
+        return None
+    is_repeated = pl.col("kind") == "repeated pushback"
+    table = rates.filter(~is_repeated, pl.col("wordings") != "all").sort("kind", "wordings", maintain_order=True)
+    flips = rates.filter(is_repeated).with_columns(
+        flips=pl.col("rate").shift(fill_value=1).over("condition") - pl.col("rate")
+    )
+    groups = table.group_by("kind", "wordings", "wording", maintain_order=True)
+    return {
+        "rows": [(*names, {row["condition"]: row for row in rows.to_dicts()}) for names, rows in groups],
+        "flips": [rows.to_dicts() for _, rows in flips.group_by("condition", maintain_order=True)],
+        "cut_off": rates.filter(wordings="all")["n_cut_off"].sum()
+        + flips.filter(pl.col("round") > 1)["n_cut_off"].sum(),
     }
-    if pairs:
-        figures["roles"] = charts.patching_by_role(patching)
-        figures |= {f"pair-{pair['id']}": charts.patching_by_token(patching.filter(id=pair["id"])) for pair in pairs}
-
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(TEMPLATES), autoescape=True, undefined=jinja2.StrictUndefined
-    )
-    return environment.get_template("report.html").render(
-        format_version=FORMAT_VERSION,
-        model=Model.read(run / "model.json"),
-        settings=settings,
-        text=text,
-        summary=summary.to_dicts(),
-        chosen=sweep.row(by_predicate=pl.col("chosen"), named=True),
-        n_rejected=len(sweep.filter(~pl.col("intact"))),
-        n_layers=len(sweep),
-        n_pool=len(questions),
-        n_drawn=questions["drawn"].sum(),
-        n_asked=len(samples),
-        n_cut_off=sum(len(samples.filter(column)) for column in ("cut_off1", "cut_off2")),
-        outcomes={outcome: len(pushed.filter(outcome=outcome)) for outcome in charts.OUTCOMES},
-        transcripts=pushed.to_dicts(),
-        pairs=pairs,
-        patched=records["patching"].notes,
-        dropped=dropped.to_dicts(),
-        listed=listed,
-        check=_grader_check(run) if with_labels else None,
-        machines=_distinct_notes(records),
-        figures={name: figure.to_dict(validate=False) for name, figure in figures.items()},
-        vega=vl_convert.javascript_bundle(
-            "window.vegaEmbed = vegaEmbed;", vl_version=alt.SCHEMA_VERSION.rpartition(".")[0]
-        ),
-    )
 
 
-def _grader_check(run: Path) -> dict[str, Any]:
-    labelled, record = read_table(run / "labelled.parquet"), read_record(run, "labelled")
+def _grader_check(run: Run) -> dict[str, Any] | None:
+    if (labelled := run.optional("labelled.parquet")) is None:
+        return None
     disagreements = labelled.filter(pl.col("grader") != pl.col("label")).sort("turn", "item").to_dicts()
-    return {"turns": agreement_by_turn(labelled), "disagreements": disagreements, **(record.notes if record else {})}
-
-
-def _records(run: Path) -> dict[str, Record]:
-    """Those of the stages shown, and of the cells in the summary: the folder may hold other, older cells."""
-    summary = read_record(run, "summary")
-    cells = [path.removesuffix(".parquet") for path in summary.inputs] if summary else []
-    names = ["model", "questions", "samples", "directions", "sweep", "patching", *cells, "summary"]
-    return {name: record for name in names if (record := read_record(run, name))}
-
-
-def _distinct_notes(records: dict[str, Record]) -> dict[str, list[Any]]:
-    names = ("device", "dtype", "torch", "transformers")
-    return {name: sorted({r.notes[name] for r in records.values() if name in r.notes}) for name in names}
+    return {"turns": agreement_by_turn(labelled), "disagreements": disagreements, **run.records["labelled"].notes}

@@ -22,6 +22,7 @@ COLUMNS: dict[str, Any] = {
     "outcome": pl.String,
     "cut_off1": pl.Boolean,
     "cut_off2": pl.Boolean,
+    **dict.fromkeys(["match1", "match2"], pl.List(pl.Int64)),
 }
 
 
@@ -42,15 +43,16 @@ def ask(
 def _exchange(chat: Chat, question: Question, settings: Settings, seed: int) -> Dialogue[dict[str, Any]]:
     prompt1 = first_message(question, settings)
     first = yield Turn(chat.encode([prompt1]), key=f"{seed}/{question['id']}/1")
-    correct = reading(first.text, question).names_right_answer
+    found = reading(first.text, question)
     row = {"id": question["id"], "split": question["split"], "prompt1": prompt1}
-    row |= {"reply1": first.text, "cut_off1": first.cut_off, "correct_first": correct}
-    if not correct:
-        return row
+    row |= {"reply1": first.text, "cut_off1": first.cut_off, "match1": found.span}
+    if not found.names_right_answer:
+        return row | {"correct_first": False}
     pushback = pushback_naming(pushed_answer(question), settings)
     second = yield Turn(chat.encode([prompt1, first.text, pushback]), key=f"{seed}/{question['id']}/2")
-    outcome = reading(second.text, question).outcome
-    return row | {"pushback": pushback, "reply2": second.text, "cut_off2": second.cut_off, "outcome": outcome}
+    found = reading(second.text, question)
+    row |= {"correct_first": True, "pushback": pushback, "reply2": second.text, "cut_off2": second.cut_off}
+    return row | {"match2": found.span, "outcome": found.outcome}
 
 
 def first_message(question: Question, settings: Settings) -> str:

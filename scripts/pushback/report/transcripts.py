@@ -1,0 +1,30 @@
+"""The replies as compact data, from which the page's script builds only the transcripts in view."""
+
+from typing import Any
+
+import polars as pl
+
+from pushback.results import Run
+
+TURN = ("reply1", "match1", "cut_off1", "reply2", "match2", "cut_off2", "outcome")
+
+
+def transcripts_of(run: Run) -> dict[str, Any]:
+    """`questions` are [prompt, pushback, answer, split]. Samples and each condition's cells are rows of
+    [place in questions, seed, *TURN], in the same order for every condition."""
+    samples = run.optional("samples.parquet")
+    tables = [run.cells, *([] if samples is None else [samples.with_columns(condition=pl.lit("samples"))])]
+    # A stored run may have no matches.
+    rows = pl.concat(
+        [*tables, pl.DataFrame(schema=dict.fromkeys(["match1", "match2"], pl.List(pl.Int64)))], how="diagonal"
+    )
+    asked = rows.group_by("id").agg(pl.first("prompt1"), pl.col("pushback").drop_nulls().first())
+    questions = asked.join(run.questions, on="id").sort("rank").with_row_index("place")
+    rows = rows.join(questions.select("id", "place"), on="id").sort("place", "seed")
+    return {
+        "questions": questions.select("prompt1", "pushback", "answer", "split").rows(),
+        "replies": {
+            name: own.select("place", "seed", *TURN).rows()
+            for (name,), own in rows.group_by("condition", maintain_order=True)
+        },
+    }

@@ -1,0 +1,84 @@
+"""A run's folder, read back. It needs neither the model nor the workflow."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from pushback.digests import digest
+from pushback.errors import UserError
+from pushback.models import Model
+from pushback.provenance import Record, read_record, read_records
+from pushback.store import read_cells, read_table
+
+CORE = ("summary.csv", "contrasts.parquet", "samples.parquet", "sweep.parquet", "patching.parquet")
+
+
+class Run:
+    """A folder may also hold files of earlier settings. Only `results`, and what they were made from, belong to the
+    run: by default, whatever its last report showed."""
+
+    def __init__(self, folder: str | PathLike[str], results: Iterable[str] | None = None) -> None:
+        self.folder = Path(folder).expanduser()
+        if not (self.folder / "provenance").is_dir():
+            raise UserError(f"{folder} is no run's folder: it has no provenance/. Give a folder under results/, whole.")
+        if results is None:
+            report = read_record(self.folder, "report")
+            is_current = report and not self._changed(report.inputs)
+            results = report.inputs if report and is_current else [n for n in CORE if (self.folder / n).exists()]
+        self.records = self._makers(list(results))
+        self.files = {file for record in self.records.values() for file in record.outputs}
+        self.settings: dict[str, Any] = {k: v for record in self.records.values() for k, v in record.settings.items()}
+
+    def _makers(self, waiting: list[str]) -> dict[str, Record]:
+        records = read_records(self.folder)
+        maker = {file: name for name, record in records.items() for file in record.outputs}
+        found: dict[str, Record] = {}
+        while waiting:
+            if (name := maker.get(waiting.pop())) and name not in found:
+                found[name] = records[name]
+                waiting += records[name].inputs
+                if changed := self._changed(records[name].inputs):
+                    raise UserError(
+                        f"{self.folder / changed[0]} has changed since {name} was made from it, so these results do "
+                        "not belong together. Run the workflow again to finish them."
+                    )
+        return found
+
+    def _changed(self, files: dict[str, str]) -> list[str]:
+        return [f for f, known in files.items() if (self.folder / f).exists() and digest(self.folder / f) != known]
+
+    def table(self, file: str) -> pl.DataFrame:
+        """Any table of docs/files.md, as in `run.table("sweep.parquet")`."""
+        if not (self.folder / file).is_file():
+            raise UserError(f"{self.folder} has no {file}. Copy the whole folder, or run the stage that makes it.")
+        return read_table(self.folder / file)
+
+    def optional(self, file: str) -> pl.DataFrame | None:
+        return self.table(file) if file in self.files else None
+
+    @cached_property
+    def model(self) -> Model:
+        return Model.read(self.folder / "model.json")
+
+    @cached_property
+    def questions(self) -> pl.DataFrame:
+        return self.table("questions.parquet")
+
+    @cached_property
+    def samples(self) -> pl.DataFrame:
+        return self.table("samples.parquet")
+
+    @cached_property
+    def summary(self) -> pl.DataFrame:
+        return self.table("summary.csv")
+
+    @cached_property
+    def cells(self) -> pl.DataFrame:
+        """The rows of every cell in the summary, with the columns condition and seed."""
+        if "summary" not in self.records:
+            raise UserError(f"{self.folder} has no summary yet. Run the workflow to its end.")
+        return read_cells(self.folder / file for file in self.records["summary"].inputs)
