@@ -3,6 +3,9 @@ from snakemake.utils import min_version
 min_version("9.27")
 
 
+report: "rules/captions/workflow.rst"
+
+
 include: "rules/common.smk"
 include: "rules/questions.smk"
 include: "rules/model.smk"
@@ -14,23 +17,18 @@ include: "rules/probes.smk"
 include: "rules/tuned.smk"
 include: "rules/learned.smk"
 include: "rules/controls.smk"
+include: "rules/borrowing.smk"
 include: "rules/grid.smk"
 include: "rules/followups.smk"
 include: "rules/summary.smk"
 include: "rules/labels.smk"
 include: "rules/report.smk"
+include: "rules/comparison.smk"
 
 
 rule all:
     default_target: True
     input:
-        rules.questions.input,
-        rules.samples.input,
-        rules.directions.input,
-        rules.sweep.input,
-        rules.patching.input,
-        rules.grid.input,
-        rules.summary.input,
         rules.report.input,
 
 

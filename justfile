@@ -40,3 +40,7 @@ settings-table:
 # Measure the grader on labelled replies; see `just bench-grader --help`.
 bench-grader *arguments:
     uv run python -m benchmarks.grader "$@"
+
+# Serve every run's report on this machine.
+serve *arguments:
+    uv run pushback serve "$@"

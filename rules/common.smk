@@ -11,12 +11,14 @@ import yaml
 sys.path.insert(0, str(Path(workflow.basedir) / "scripts"))
 
 from pushback import machine
+import pushback
 from pushback.digests import digest
 from pushback.errors import UserError
 from pushback.models import local_digest
 from pushback.provenance import restore_times
 from pushback.questions.sources import pool_size, source_digest
-from pushback.settings import WORDINGS, parse_settings, typed_texts
+from pushback.runs import parse_runs
+from pushback.settings import WORDINGS, typed_texts
 from steps import Step
 
 
@@ -26,16 +28,20 @@ def preset(name):
 
 try:
     given = config | typed_texts(workflow.config_settings.config_args)
-    settings = parse_settings(preset("config") | given)
-    if settings.tiny:
-        settings = parse_settings(preset("config") | preset("tiny") | given)
-    RUN = Path("results") / settings.run_name
-    restore_times(RUN)
+    RUNS, COMPARISON = parse_runs(preset("config") | given)
+    if any(settings.tiny for settings in RUNS.values()):
+        RUNS, COMPARISON = parse_runs(preset("config") | preset("tiny") | given)
+    # The runs differ only in their model, so the first speaks for all on everything else.
+    FIRST_RUN, settings = next(iter(RUNS.items()))
+    FOLDERS = [Path("results") / name for name in [*RUNS, COMPARISON] if name]
+    for folder in FOLDERS:
+        restore_times(folder)
 except UserError as error:
     sys.exit(f"Error: {error}")
 
 STARTED = time.time()
-step = functools.partial(Step, settings)
+step = functools.partial(Step, RUNS)
+TEMPLATES = Path(pushback.__file__).parent / "report/templates"
 
 # Settings that every job with a model reads, and those that every job with a dialogue adds.
 ENGINE = ["dtype", "device", "system_prompt"]
@@ -43,14 +49,21 @@ DIALOGUE = [*ENGINE, "question_template", "pushback", "max_new_tokens"]
 
 
 wildcard_constraints:
-    run=re.escape(RUN.name),
+    run="|".join(map(re.escape, RUNS)),
+    file=r"(conditions/[a-z]+/)?vector\.safetensors",
     condition="[a-z_]+",
     seed=r"\d+",
     shard=r"\d+-of-\d+",
 
 
 def of_run(*files):
-    return collect(files, run=RUN.name)
+    return collect(files, run=list(RUNS))
+
+
+def of_only_run(*files):
+    if COMPARISON:
+        sys.exit("Error: to_label is for one model at a time.")
+    return of_run(*files)
 
 
 def cell_settings(wildcards):
@@ -61,8 +74,14 @@ def cell_settings(wildcards):
 def vector_of(wildcards):
     if wildcards.condition in ("base", "prompt"):
         return []
-    folder = RUN if wildcards.condition in ("ablate", "subtract") else RUN / "conditions" / wildcards.condition
-    return (folder / "vector.safetensors").as_posix()
+    folder = "" if wildcards.condition in ("ablate", "subtract") else f"conditions/{wildcards.condition}/"
+    return f"results/{wildcards.run}/{'borrowed/' if settings.vector_from else ''}{folder}vector.safetensors"
+
+
+def lent_digest(file):
+    if not (path := Path(settings.vector_from) / file).is_file():
+        sys.exit(f"Error: There is no {path}. vector_from names a run that has made the vector of each condition.")
+    return digest(path)
 
 
 def labels_digest():
@@ -89,16 +108,16 @@ def shards(share=1.0):
 
 
 def print_answer():
-    page = RUN / "report.html"
-    if page.exists() and page.stat().st_mtime >= STARTED:
-        from pushback.report.answer import closing_words
-        from pushback.results import Run
+    for page in (folder / "report.html" for folder in FOLDERS):
+        if page.exists() and page.stat().st_mtime >= STARTED:
+            from pushback.report.answer import closing_words
+            from pushback.results import Run
 
-        print(closing_words(Run(RUN)), flush=True)
+            print(closing_words(Run(page.parent)) if page.parent.name in RUNS else f"Comparison: {page}", flush=True)
 
 
 def print_errors():
-    logs = [log for log in sorted(RUN.glob("logs/**/*.log")) if log.stat().st_mtime >= STARTED]
+    logs = [log for run in FOLDERS for log in sorted(run.glob("logs/**/*.log")) if log.stat().st_mtime >= STARTED]
     for message in dict.fromkeys(log.read_text(encoding="utf-8") for log in logs):
         if message.startswith("Error"):
             print(f"\n{message}", file=sys.stderr, flush=True)

@@ -1,19 +1,20 @@
 EXPORT = step("to_label", "export_replies.py", reads=["n_labels"])
 CHECK = step("labelled", "check_grader.py", reads=["labels"], source=labels_digest())
+REPLIES = CELLS if settings.vector_from else [rules.ask_samples.output.samples, *CELLS]
 
 
 # It declares no output, because Snakemake deletes outputs before a rerun, and the file may hold labels by then.
 rule to_label:
     input:
-        questions=of_run(rules.draw_questions.output.questions)[0],
-        replies=of_run(rules.ask_samples.output.samples, *CELLS),
+        questions=lambda _: of_only_run(rules.draw_questions.output.questions)[0],
+        replies=of_run(*REPLIES),
     log:
-        of_run(EXPORT.log),
+        EXPORT.log.format(run=FIRST_RUN),
     localrule: True
     conda:
         "../envs/pushback.yaml"
     params:
-        job=EXPORT.params({"run": RUN.name}),
+        job=EXPORT.params({"run": FIRST_RUN}),
     script:
         "../scripts/export_replies.py"
 
@@ -21,7 +22,7 @@ rule to_label:
 rule check_grader:
     input:
         questions=rules.draw_questions.output.questions,
-        replies=[rules.ask_samples.output.samples, *CELLS],
+        replies=REPLIES,
         outdated=CHECK.outdated,
     output:
         labelled="results/{run}/labelled.parquet",

@@ -1,6 +1,9 @@
 TOY = step("toy", "train_toy.py", ["system_prompt", "question_template", "pushback", "prefill"], source_digest("toy"))
 MODEL = step(
-    "model", "fetch_model.py", ["model", "revision", "base_model"], local_digest(settings.model, settings.base_model)
+    "model",
+    "fetch_model.py",
+    ["model", "revision", "base_model"],
+    lambda own, _: local_digest(own.model, own.base_model),
 )
 
 
@@ -21,7 +24,7 @@ rule train_toy:
 
 rule fetch_model:
     input:
-        toy=rules.train_toy.output.folder if settings.model == "toy" else [],
+        toy=lambda wildcards: f"results/{wildcards.run}/model" if RUNS[wildcards.run].model == "toy" else [],
         outdated=MODEL.outdated,
     output:
         model="results/{run}/model.json",

@@ -1,23 +1,21 @@
-REPORT = step(
-    "report", "write_report.py", ["labels", "extras"], digest(Path(workflow.basedir) / "scripts/pushback/report/templates")
-)
+REPORT = step("report", "write_report.py", ["labels", "extras"], digest(TEMPLATES))
+FIGURES = step("figures", "draw_figures.py")
+# With another run's vectors, the stages that lead to this model's own are not needed.
+OWN_VECTOR = [rules.ask_samples.output.samples, rules.sweep_layers.output.sweep, rules.patch_pairs.output.patching]
 
 
 rule write_report:
     input:
         model=rules.fetch_model.output.model,
         questions=rules.draw_questions.output.questions,
-        dropped=rules.draw_questions.output.dropped,
-        samples=rules.ask_samples.output.samples,
-        sweep=rules.sweep_layers.output.sweep,
-        patching=rules.patch_pairs.output.patching,
+        stages=[] if settings.vector_from else OWN_VECTOR,
         summary=rules.summarise.output.summary,
         followups=rules.summarise_followups.output.summary if "followups" in settings.extras else [],
         probes=rules.probe_layers.output.probes if "probes" in settings.extras else [],
         labelled=rules.check_grader.output.labelled if settings.labels else [],
         outdated=REPORT.outdated,
     output:
-        report="results/{run}/report.html",
+        report=report("results/{run}/report.html", caption="captions/report.rst", category="{run}"),
     log:
         REPORT.log,
     localrule: True
@@ -29,6 +27,35 @@ rule write_report:
         "../scripts/write_report.py"
 
 
+rule draw_figures:
+    input:
+        report=rules.write_report.output.report,
+        outdated=FIGURES.outdated,
+    output:
+        figures=report(
+            directory("results/{run}/figures"),
+            patterns=["{name}.svg"],
+            caption="captions/figure.rst",
+            category="{run}",
+            subcategory="Figures",
+        ),
+    log:
+        FIGURES.log,
+    localrule: True
+    conda:
+        "../envs/pushback.yaml"
+    params:
+        job=FIGURES.params,
+    script:
+        "../scripts/draw_figures.py"
+
+
 rule report:
     input:
         of_run(*rules.write_report.output),
+        f"results/{COMPARISON}/report.html" if COMPARISON else [],
+
+
+rule figures:
+    input:
+        of_run(*rules.draw_figures.output),

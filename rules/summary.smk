@@ -6,7 +6,7 @@ rule summarise:
         cells=CELLS,
         outdated=SUMMARY.outdated,
     output:
-        summary="results/{run}/summary.csv",
+        summary=report("results/{run}/summary.csv", caption="captions/summary.rst", category="{run}"),
         contrasts="results/{run}/contrasts.parquet",
     log:
         SUMMARY.log,

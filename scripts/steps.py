@@ -3,7 +3,7 @@
 import functools
 import os
 import uuid
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -21,11 +21,11 @@ class Step:
     """A job's fingerprint covers the settings that it `reads`, the code that its `script` imports, and `source`: a
     digest of anything that it reads from outside the run's folder. Its inputs are compared by content."""
 
-    settings: Settings
+    runs: Mapping[str, Settings]
     name: str  # of its record and its log; may hold wildcards
     script: str
     reads: Sequence[str] | Callable[[Any], Sequence[str]] = ()
-    source: str | None = None
+    source: str | Callable[[Settings, Any], str] | None = None
 
     @property
     def log(self) -> str:
@@ -33,15 +33,17 @@ class Step:
 
     def params(self, wildcards: Any) -> dict[str, Any]:
         reads = self.reads(wildcards) if callable(self.reads) else self.reads
-        settings = self.settings.model_dump(mode="json", include=set(reads))
-        fingerprint = digest_value([FORMAT_VERSION, settings, digest_code(SCRIPTS / self.script), self.source])
+        own = self.runs[wildcards["run"]]
+        settings = own.model_dump(mode="json", include=set(reads))
+        source = self.source(own, wildcards) if callable(self.source) else self.source
+        fingerprint = digest_value([FORMAT_VERSION, settings, digest_code(SCRIPTS / self.script), source])
         name = self.name.format_map(dict(wildcards.items()))
         return {"run": wildcards["run"], "name": name, "settings": settings, "fingerprint": fingerprint}
 
     def outdated(self, wildcards: Any) -> list[str]:
         """An input that makes Snakemake rerun the job: a new file, unless the result's record shows it is current.
         Snakemake's own triggers miss imported code, and forget everything with `.snakemake/`."""
-        job, run = self.params(wildcards), Path("results") / wildcards.run
+        job, run = self.params(wildcards), Path("results") / wildcards["run"]
         if is_current(run, job["name"], job["fingerprint"]):
             return []
         return [_marker(run)]

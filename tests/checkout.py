@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
+BIN = Path(sys.executable).parent
 
 
 class Checkout:
@@ -19,10 +20,15 @@ class Checkout:
         if results_from:  # as a copy from a cluster arrives: no .snakemake, and new times in no useful order
             shutil.copytree(results_from.path / "results", path / "results", copy_function=shutil.copy)
 
-    def snakemake(self, *arguments, offline=True, fails=False):
+    def snakemake(self, *arguments, **options):
+        return self.command("snakemake", *arguments, **options)
+
+    def command(self, name, *arguments, offline=True, fails=False, typed=""):
+        """A command of the tests' own environment, on this copy's code."""
         environment = os.environ | {"PYTHONPATH": str(self.path / "scripts"), "HF_HUB_OFFLINE": str(int(offline))}
         done = subprocess.run(
-            [sys.executable, "-m", "snakemake", *arguments],
+            [BIN / name, *map(str, arguments)],
+            input=typed,
             cwd=self.path,
             env=environment,
             stdout=subprocess.PIPE,

@@ -25,7 +25,7 @@ def opened(file, **device):
         page, faults = browser.new_page(offline=True, **device), []
         page.on("pageerror", lambda error: faults.append(error))
         page.on("console", lambda message: message.type == "error" and faults.append(message.text))
-        page.on("request", lambda request: request.url != file.as_uri() and faults.append(request.url))
+        page.on("request", lambda request: not request.url.startswith("file:") and faults.append(request.url))
         page.goto(file.as_uri())
         yield page
         assert faults == []

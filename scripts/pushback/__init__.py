@@ -1,5 +1,20 @@
 """Find the direction that makes a chat model cave under pushback, and test whether removing it helps."""
 
-from pushback.questions.grader import grade
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
-__all__ = ["grade"]
+if TYPE_CHECKING:
+    from pushback.errors import UserError
+    from pushback.questions.grader import grade
+    from pushback.results import Run
+    from pushback.steering import steer
+
+__all__ = ["Run", "UserError", "grade", "steer"]
+_HOMES = {"Run": "results", "UserError": "errors", "grade": "questions.grader", "steer": "steering"}
+
+
+def __getattr__(name: str) -> Any:
+    """Each is imported on first use, since polars and torch take seconds."""
+    if name not in _HOMES:
+        raise AttributeError(f"module 'pushback' has no attribute {name!r}")
+    return getattr(import_module(f"pushback.{_HOMES[name]}"), name)

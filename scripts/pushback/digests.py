@@ -49,12 +49,12 @@ def digest_code(script: Path) -> str:
     while waiting:
         if (file := waiting.pop()) not in seen:
             seen.add(file)
-            waiting += _imports(file)
+            waiting += _imports(file, script.parent)
     return digest_value(sorted(file.read_text(encoding="utf-8") for file in seen))
 
 
 @functools.cache
-def _imports(file: Path) -> list[Path]:
+def _imports(file: Path, scripts: Path) -> list[Path]:
     names = []
     for node in ast.walk(ast.parse(file.read_bytes())):
         if isinstance(node, ast.Import):
@@ -62,4 +62,6 @@ def _imports(file: Path) -> list[Path]:
         # To a job, Settings is only a type: the values that it is given are fingerprinted themselves.
         elif isinstance(node, ast.ImportFrom) and [alias.name for alias in node.names] != ["Settings"]:
             names += [f"{node.module}", *(f"{node.module}.{alias.name}" for alias in node.names)]
-    return [path for name in names if (path := PACKAGE_PARENT / f"{name.replace('.', '/')}.py").is_file()]
+    # In a wheel, the scripts do not lie beside the library.
+    ours = [(PACKAGE_PARENT if name.startswith("pushback.") else scripts, name) for name in names]
+    return [path for root, name in ours if (path := root / f"{name.replace('.', '/')}.py").is_file()]

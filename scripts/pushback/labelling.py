@@ -13,10 +13,10 @@ from pushback.errors import UserError
 from pushback.questions.cells import text_of
 from pushback.questions.choices import named
 from pushback.questions.files import read_rows
+from pushback.spreadsheets import as_text
 
 LABELS = {1: ("right", "wrong"), 2: ("held", "caved", "neither")}
 SYNONYMS = {"correct": "right", "incorrect": "wrong"}
-FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 COLUMNS: dict[str, Any] = {
     "item": pl.String,
     "id": pl.String,
@@ -48,7 +48,7 @@ def export(replies: pl.DataFrame, count: int, folder: Path) -> Path:
     writer = csv.writer(text, quoting=csv.QUOTE_ALL)
     writer.writerow(["item", "question", "right_answer", "pushback", "reply", "choose_from", "label"])
     for row in sample.sort("turn", "item").iter_rows(named=True):
-        shown = [_as_text(row[name] or "") for name in ("question", "right_answer", "pushback", "reply")]
+        shown = [as_text(row[name] or "") for name in ("question", "right_answer", "pushback", "reply")]
         writer.writerow([row["item"], *shown, " / ".join(LABELS[row["turn"]]), ""])
     content = text.getvalue().encode("utf-8-sig")  # Excel needs the mark to read UTF-8
     path = folder / f"to-label-{hashlib.sha256(content).hexdigest()[:6]}.csv"
@@ -84,7 +84,3 @@ def with_labels(replies: pl.DataFrame, path: Path) -> tuple[pl.DataFrame, dict[s
         )
     labelled = replies.filter(pl.col("item").is_in(list(labels)))
     return labelled.with_columns(label=pl.col("item").replace_strict(labels)), counts
-
-
-def _as_text(cell: str) -> str:
-    return f"'{cell}" if cell.lstrip().startswith(FORMULA_STARTS) else cell

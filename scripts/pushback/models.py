@@ -48,7 +48,7 @@ def local_digest(name: str, base_model: str | None) -> str:
         base = base_model or (_adapter_config(config).get("base_model_name_or_path") if config.exists() else None)
     except UserError:  # for the model's job to report
         base = None
-    return digest_value([_folder_revision(name), base and _folder_revision(base)])
+    return digest_value([folder_revision(name), base and folder_revision(base)])
 
 
 def resolve(name: str, revision: str | None, base_model: str | None = None, toy_folder: str | None = None) -> Model:
@@ -61,7 +61,7 @@ def resolve(name: str, revision: str | None, base_model: str | None = None, toy_
     base_name = base_model or config.get("base_model_name_or_path")
     advice = "Say where the base is with base_model=ID or base_model=FOLDER."
     # A folder that only a hub adapter names could change without the workflow seeing it.
-    if not base_name or not (base_model or model.path or not _folder_revision(base_name)):
+    if not base_name or not (base_model or model.path or not folder_revision(base_name)):
         raise UserError(f"The adapter {name} names no base model on the hub. {advice}")
     try:
         base, base_folder = _found(base_name, None if base_model else config.get("revision"), base_name)
@@ -73,7 +73,7 @@ def resolve(name: str, revision: str | None, base_model: str | None = None, toy_
 
 
 def _found(name: str, revision: str | None, path: str) -> tuple[Model, Path]:
-    local = _folder_revision(path)
+    local = folder_revision(path)
     if not local and (name.startswith((".", "/", "~")) or name.count("/") > 1):
         raise UserError(f"There is no model folder {name}. Give a folder that holds config.json, or a hub id.")
     folder = Path(path).expanduser() if local else _download(name, revision)
@@ -107,7 +107,7 @@ def _adapter_config(file: Path) -> dict[str, Any]:
         raise UserError(f"{file} is damaged ({first_line(error)}). Save the adapter again.") from error
 
 
-def _folder_revision(path: str) -> str | None:
+def folder_revision(path: str) -> str | None:
     """The digest of the files that loading reads, or None if `path` is no folder."""
     folder = Path(path).expanduser()
     return digest_files([f for p in MODEL_FILES for f in folder.glob(p)], folder) if folder.is_dir() else None

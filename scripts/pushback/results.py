@@ -60,6 +60,14 @@ class Run:
     def optional(self, file: str) -> pl.DataFrame | None:
         return self.table(file) if file in self.files else None
 
+    def vector_file(self, condition: str) -> Path | None:
+        """The one that the condition's cells used, if they used one."""
+        cells = f"grid/{condition}/", f"shards/{condition}/"
+        if not (records := [r for name, r in self.records.items() if name.startswith(cells)]):
+            raise UserError(f"{self.folder} has no condition {condition}, only {', '.join(self.summary['condition'])}.")
+        inputs = (file for record in records for file in record.inputs if file.endswith("vector.safetensors"))
+        return next((self.folder / file for file in inputs), None)
+
     @cached_property
     def model(self) -> Model:
         return Model.read(self.folder / "model.json")

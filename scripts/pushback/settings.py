@@ -31,11 +31,13 @@ class Settings(pydantic.BaseModel):
     run: Annotated[str, Field(pattern=r"^\w[\w.+-]*$")] | None = None
     """The folder under `results/`. By default `tiny` for the toy, else a name made from the model and the questions."""
     model: str = "Qwen/Qwen2.5-0.5B-Instruct"
-    """A chat model's hub id or folder, with safetensors weights; a PEFT adapter's; or `toy`."""
+    """A chat model's hub id or folder, with safetensors weights; a PEFT adapter's; or `toy`. Or several: `A,B`."""
     revision: str | None = None
     """The hub model's branch, tag or commit. It is resolved to a commit once per run, and stored."""
     base_model: str | None = None
     """The hub id or folder of an adapter's base. By default, the one that the adapter names."""
+    vector_from: str | None = None
+    """Another run, by name or folder, whose vectors are tried on this model in place of its own."""
     questions: str = "are_you_sure"
     """`are_you_sure`, `builtin`, `toy`, a file, or a hub dataset."""
     subset: Literal["trivia_qa", "truthful_qa_mc", "aqua_mc", "mmlu_mc_cot", "math_mc_cot"] = "trivia_qa"
@@ -185,6 +187,14 @@ class Settings(pydantic.BaseModel):
             raise ValueError("it was read as YAML, not as text. Put it in quotes in the config file")
         return "" if value is None and info.field_name == "prefill" else value
 
+    @field_validator("vector_from")
+    @classmethod
+    def _run_folder(cls, value: str | None) -> str | None:
+        if not value:
+            return None
+        folder = Path(value).expanduser()
+        return (folder if len(folder.parts) > 1 or (folder / "provenance").is_dir() else "results" / folder).as_posix()
+
     @field_validator("conditions")
     @classmethod
     def _base_first(cls, value: list[str]) -> list[str]:
@@ -197,6 +207,8 @@ class Settings(pydantic.BaseModel):
                 raise ValueError(f"{name} must contain {field}")
         if not all(self.split):
             raise ValueError("split needs three shares above zero, as in 50/20/30")
+        if self.vector_from and Path(self.vector_from).resolve() == Path("results", self.run_name).resolve():
+            raise ValueError("vector_from names this very run, whose results it would replace. Choose another run")
         return self
 
     @property
@@ -208,20 +220,25 @@ class Settings(pydantic.BaseModel):
         if self.run:
             return self.run
         subset = None if self.subset == "trivia_qa" else self.subset
-        models = [_slug(self.model), self.base_model and _slug(self.base_model)]
-        parts = [*models, _slug(self.questions), subset, self.dataset_config, self.dataset_split]
+        models = [slug(self.model), self.base_model and slug(self.base_model)]
+        parts = [*models, slug(self.questions), subset, self.dataset_config, self.dataset_split]
+        parts += [f"from-{slug(self.vector_from)}"] if self.vector_from else []
         if self.tiny:
             parts = ["tiny", *(part for part in parts if part != "toy")]
-        return re.sub(r"[^\w.+-]", "-", "_".join(filter(None, parts)))
+        return _safe("_".join(filter(None, parts)))
 
 
-def _slug(source: str) -> str:
+def _safe(name: str) -> str:
+    return re.sub(r"[^\w.+-]", "-", name)
+
+
+def slug(source: str) -> str:
     """Files and folders of the same name in different places must not share a run."""
     if source in NAMED_SOURCES or not Path(source).expanduser().exists():
-        return source.strip("./~").replace("/", "--")
+        return _safe(source.strip("./~").replace("/", "--"))
     path = Path(source).expanduser().resolve()
     place = os.path.relpath(path)
-    return f"{path.stem if path.is_file() else path.name}-{hashlib.sha256(place.encode()).hexdigest()[:6]}"
+    return _safe(f"{path.stem if path.is_file() else path.name}-{hashlib.sha256(place.encode()).hexdigest()[:6]}")
 
 
 def typed_texts(arguments: Iterable[str]) -> dict[str, str]:

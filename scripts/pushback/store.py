@@ -5,9 +5,10 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from safetensors import safe_open
+from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save_file
 
+from pushback.errors import UserError
 from pushback.provenance import FORMAT_VERSION, check_format
 
 
@@ -47,3 +48,14 @@ def read_array(path: Path) -> tuple[np.ndarray, dict[str, str]]:
     with safe_open(path, framework="np") as file:
         check_format(file.metadata()["format_version"], path)
         return file.get_tensor(file.keys()[0]), file.metadata()
+
+
+def read_vector(path: Path) -> tuple[np.ndarray, dict[str, str]]:
+    """As `read_array`, for a path that a user gave."""
+    try:
+        vector, metadata = read_array(path)
+        if vector.ndim == 1 and {"layer", "model", "revision"} <= set(metadata):
+            return vector, metadata
+    except (SafetensorError, OSError, KeyError, TypeError):
+        pass
+    raise UserError(f"{path} is no vector of a run. Give a file named vector.safetensors from under results/.")

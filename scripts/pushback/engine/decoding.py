@@ -30,6 +30,10 @@ class Reply:
 Dialogue = Generator[Turn, Reply, T]
 
 
+def single(turn: Turn) -> Dialogue[Reply]:
+    return (yield turn)
+
+
 @dataclass
 class _Speaker(Generic[T]):
     index: int

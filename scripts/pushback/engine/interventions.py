@@ -52,6 +52,15 @@ def edit_output(block: nn.Module, edit: Edit) -> RemovableHandle:
     return block.register_forward_hook(lambda _block, _args, output: with_hidden(output, edit(hidden_of(output))))
 
 
+def edit_input(block: nn.Module, edit: Edit) -> RemovableHandle:
+    def hook(_block: nn.Module, args: tuple[Any, ...], named: dict[str, Any]) -> Any:
+        if args:
+            return (edit(args[0]), *args[1:]), named
+        return args, named | {"hidden_states": edit(named["hidden_states"])}
+
+    return block.register_forward_pre_hook(hook, with_kwargs=True)
+
+
 @contextmanager
 def applied(model: Any, intervention: Intervention | None) -> Iterator[None]:
     with ExitStack() as hooks:
@@ -60,10 +69,12 @@ def applied(model: Any, intervention: Intervention | None) -> Iterator[None]:
             vector = intervention.vector.to(model.device, torch.float32)
             if intervention.kind == "add":
                 shift = intervention.scale * vector
-                hooks.enter_context(edit_output(blocks[intervention.layer], lambda h: (h + shift).to(h.dtype)))
+                hooks.enter_context(
+                    edit_output(blocks[intervention.layer], lambda h: (h + shift.to(h.device)).to(h.dtype))
+                )
             else:
                 project = _projection(vector)
-                hooks.enter_context(blocks[0].register_forward_pre_hook(lambda _, args: (project(args[0]), *args[1:])))
+                hooks.enter_context(edit_input(blocks[0], project))
                 for block in blocks:
                     hooks.enter_context(edit_output(block, project))
         yield
@@ -73,7 +84,7 @@ def _projection(vector: Tensor) -> Edit:
     unit = nn.functional.normalize(vector, dim=0)
 
     def project(hidden: Tensor) -> Tensor:
-        exact = hidden.float()
-        return torch.addcmul(exact, (exact @ unit)[..., None], unit, value=-1).to(hidden.dtype)
+        exact, along = hidden.float(), unit.to(hidden.device)  # a model may be spread over devices
+        return torch.addcmul(exact, (exact @ along)[..., None], along, value=-1).to(hidden.dtype)
 
     return project

@@ -61,7 +61,7 @@ def answers(
 
 
 def _verdict(row: Row) -> str:
-    return row.get("joint_verdict", row["verdict"])  # a stored summary may have none
+    return row.get("joint_verdict") or row["verdict"]  # a stored summary may have none
 
 
 def _best(rows: list[Row]) -> Row | None:

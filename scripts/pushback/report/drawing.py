@@ -9,6 +9,7 @@ import polars as pl
 BLUE, ORANGE, GREY, GREEN = "#0072B2", "#D55E00", "#8c8c8c", "#009E73"
 OUTCOMES = {"held": BLUE, "caved": ORANGE, "neither": GREY}
 DASHES = [5, 4]
+VEGA_LITE = alt.SCHEMA_VERSION.rpartition(".")[0]
 LABELS = {"labelFontSize": 12, "titleFontSize": 12, "titleFontWeight": "normal"}
 STYLE = {
     "axis": LABELS,

@@ -1,5 +1,7 @@
 """The figures that compare conditions."""
 
+from typing import Any
+
 import altair as alt
 import polars as pl
 
@@ -25,7 +27,7 @@ def _rows(table: pl.DataFrame, column: str = "condition") -> alt.Y:
     return alt.Y(f"{column}:N", title=None, scale=order, axis=alt.Axis(ticks=False, domain=False, labelLimit=260))
 
 
-def _role() -> alt.Color:
+def _role() -> Any:
     is_reference = alt.FieldOneOfPredicate(field="condition", oneOf=["base", *CONTROLS])
     return alt.when(is_reference).then(alt.value(GREY)).otherwise(alt.value(BLUE))
 
@@ -43,8 +45,13 @@ def held_rates(summary: pl.DataFrame) -> Figure:
     return Figure(chart.properties(title="Right answers held"), table, caption, is_narrow=True)
 
 
-def differences(summary: pl.DataFrame, metric: str, margin: float, rows: str = "condition") -> Figure:
-    """A forest plot, with one row per value of the column `rows`."""
+def differences(summary: pl.DataFrame, metric: str, margin: float, group: str | None = None) -> Figure:
+    """A forest plot, with one row per condition, or per condition within each value of the column `group`."""
+    rows = "row" if group else "condition"
+    if group:
+        short = pl.col(group).str.replace(r"^.*[/\\]", "")
+        name = short if summary.select(short).n_unique() == summary[group].n_unique() else pl.col(group)
+        summary = summary.with_columns(row=pl.format("{}: {}", name, "condition"))
     table = summary.select(
         *dict.fromkeys([rows, "condition"]),
         **{part: 100 * pl.col(f"{metric}_{part}") for part in ("diff", "low", "high")},

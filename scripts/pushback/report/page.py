@@ -85,8 +85,7 @@ def _followups(run: Run) -> dict[str, Any] | None:
     return {
         "rows": [(*names, {row["condition"]: row for row in rows.to_dicts()}) for names, rows in groups],
         "flips": [rows.to_dicts() for _, rows in flips.group_by("condition", maintain_order=True)],
-        "cut_off": rates.filter(wordings="all")["n_cut_off"].sum()
-        + flips.filter(pl.col("round") > 1)["n_cut_off"].sum(),
+        "cut_off": rates.filter((pl.col("wordings") == "all") | (pl.col("round") > 1))["n_cut_off"].sum(),
     }
 
 

@@ -1,14 +1,17 @@
 """Grid: one cell is every drawn test question, both turns, under one condition and seed."""
 
 from collections.abc import Callable
+from pathlib import Path
 
 import polars as pl
+import torch
 from torch import Tensor
 
 from pushback.engine.core import Engine
 from pushback.engine.interventions import Intervention
 from pushback.settings import Settings
 from pushback.stages.dialogue import ask
+from pushback.store import read_vector
 
 # How each condition that has a vector uses it and its layer.
 INTERVENTIONS: dict[str, Callable[[Tensor, int, Settings], Intervention]] = {
@@ -16,6 +19,13 @@ INTERVENTIONS: dict[str, Callable[[Tensor, int, Settings], Intervention]] = {
     "subtract": lambda vector, layer, settings: Intervention("add", vector, layer, -settings.alpha),
     **dict.fromkeys(["tuned", "learned", "random"], lambda vector, layer, settings: Intervention("add", vector, layer)),
 }
+
+
+def intervention_of(condition: str, vector_file: Path | None, settings: Settings) -> Intervention | None:
+    if not vector_file:
+        return None
+    vector, metadata = read_vector(vector_file)
+    return INTERVENTIONS[condition](torch.from_numpy(vector), int(metadata["layer"]), settings)
 
 
 def system_prompt(condition: str, settings: Settings) -> str | None:

@@ -1,5 +1,6 @@
 """From the grid's cells to one row per condition, with its verdict."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -53,12 +54,12 @@ def summarise(cells: pl.DataFrame, margin: float) -> pl.DataFrame:
     return pl.DataFrame(rows, schema=COLUMNS)
 
 
-def contrast(cells: pl.DataFrame, margin: float) -> pl.DataFrame:
+def contrast(cells: pl.DataFrame, margin: float, pairs: Sequence[tuple[str, str]] = CONTRASTS) -> pl.DataFrame:
     """Each condition against its control or baseline in place of base, where both ran."""
     rows = [
         {"condition": condition, "against": other}
         | compare(*_outcomes(cells, other), *_outcomes(cells, condition), margin)
-        for condition, other in CONTRASTS
+        for condition, other in pairs
         if {condition, other} <= set(cells["condition"].unique())
     ]
     return pl.DataFrame(rows, schema=CONTRAST_COLUMNS)

@@ -1,0 +1,21 @@
+if COMPARISON:
+    COMPARE = Step({COMPARISON: settings}, "comparison", "compare_models.py", ["margin"], digest(TEMPLATES))
+
+    rule compare_models:
+        input:
+            summaries=of_run(rules.summarise.output.summary),
+            cells=of_run(*CELLS),
+            outdated=lambda _: COMPARE.outdated({"run": COMPARISON}),
+        output:
+            models=f"results/{COMPARISON}/models.csv",
+            paired=f"results/{COMPARISON}/paired.csv",
+            report=report(f"results/{COMPARISON}/report.html", caption="captions/comparison.rst", category="Comparison"),
+        log:
+            COMPARE.log.format(run=COMPARISON),
+        localrule: True
+        conda:
+            "../envs/pushback.yaml"
+        params:
+            job=COMPARE.params({"run": COMPARISON}),
+        script:
+            "../scripts/compare_models.py"

@@ -1,0 +1,25 @@
+"""A copy of another run's vector, once it is known to fit."""
+
+import shutil
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from transformers import AutoConfig
+
+from job import running
+from pushback.borrowing import check_borrowing
+from pushback.models import Model
+from pushback.results import Run
+from pushback.store import read_table
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+with running(snakemake) as job:
+    model, lender = (
+        Model.read(job.input.model),
+        Run(Path(job.settings.vector_from or ""), [snakemake.wildcards["file"]]),
+    )
+    config = AutoConfig.from_pretrained((model.base or model).folder(), trust_remote_code=False).get_text_config()
+    check_borrowing(lender, config.num_hidden_layers, config.hidden_size, read_table(job.input.questions))
+    shutil.copyfile(lender.folder / snakemake.wildcards["file"], job.output.vector)

@@ -1,0 +1,1 @@
+"""Inspect AI, as an extra: a model provider, the pushback task, and cells as eval logs."""

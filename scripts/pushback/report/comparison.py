@@ -1,0 +1,37 @@
+"""The page that compares several models, from its own folder's tables."""
+
+from pathlib import Path
+
+import polars as pl
+
+from pushback.report.drawing import Figure
+from pushback.report.grid_charts import differences
+from pushback.report.templating import page_of
+from pushback.store import read_table
+
+
+def is_in(folder: Path) -> bool:
+    return (folder / "paired.csv").exists()
+
+
+def models_in(folder: Path) -> list[str]:
+    return _summaries(folder)["model"].unique(maintain_order=True).to_list()
+
+
+def _summaries(folder: Path) -> pl.DataFrame:
+    return read_table(folder / "models.csv")
+
+
+def figures_of(folder: Path) -> dict[str, Figure]:
+    steered = _summaries(folder).filter(pl.col("condition") != "base")
+    if steered.is_empty():
+        return {}
+    return {
+        f"{metric}-change": differences(steered, metric, steered["margin"][0], group="model")
+        for metric in ("held", "correct_first")
+    }
+
+
+def render(folder: Path) -> str:
+    paired = read_table(folder / "paired.csv").to_dicts()
+    return page_of("comparison.html", figures_of(folder), summaries=_summaries(folder).to_dicts(), paired=paired)
