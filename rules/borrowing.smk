@@ -1,5 +1,8 @@
 BORROW = step(
-    "borrowed/{file}", "borrow_vector.py", ["vector_from"], lambda _, wildcards: lent_digest(wildcards["file"])
+    "borrowed/{file}",
+    "borrow_vector.py",
+    ["vector_from", "pushback", *WORDINGS],
+    lambda _, wildcards: lent_digest(wildcards["file"]),
 )
 
 

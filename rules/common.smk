@@ -67,8 +67,8 @@ def of_only_run(*files):
 
 
 def cell_settings(wildcards):
-    own = {"subtract": ["alpha"], "prompt": ["stand_prompt"]}
-    return [*DIALOGUE, "temperature", *own.get(wildcards.condition, [])]
+    own = {"base": [], "subtract": ["alpha", "vector_from"], "prompt": ["stand_prompt"]}
+    return [*DIALOGUE, "temperature", *own.get(wildcards.condition, ["vector_from"])]
 
 
 def vector_of(wildcards):

@@ -1,5 +1,7 @@
 if COMPARISON:
-    COMPARE = Step({COMPARISON: settings}, "comparison", "compare_models.py", ["margin"], digest(TEMPLATES))
+    COMPARE = Step(
+        {COMPARISON: settings}, "comparison", "compare_models.py", ["margin"], f"{digest(TEMPLATES)} {list(RUNS)}"
+    )
 
     rule compare_models:
         input:

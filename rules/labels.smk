@@ -1,5 +1,5 @@
 EXPORT = step("to_label", "export_replies.py", reads=["n_labels"])
-CHECK = step("labelled", "check_grader.py", reads=["labels"], source=labels_digest())
+CHECK = step("labelled", "check_grader.py", reads=["labels", "vector_from"], source=labels_digest())
 REPLIES = CELLS if settings.vector_from else [rules.ask_samples.output.samples, *CELLS]
 
 

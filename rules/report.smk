@@ -1,15 +1,23 @@
-REPORT = step("report", "write_report.py", ["labels", "extras"], digest(TEMPLATES))
+REPORT = step("report", "write_report.py", ["labels", "extras", "vector_from"], digest(TEMPLATES))
 FIGURES = step("figures", "draw_figures.py")
 # With another run's vectors, the stages that lead to this model's own are not needed.
 OWN_VECTOR = [rules.ask_samples.output.samples, rules.sweep_layers.output.sweep, rules.patch_pairs.output.patching]
+CHOICES = {
+    "tuned": rules.tune_subtraction.output,
+    "random": rules.tune_subtraction.output,
+    "learned": rules.learn_vector.output,
+    "shuffled": rules.sweep_shuffled.output,
+}
 
 
 rule write_report:
     input:
         model=rules.fetch_model.output.model,
         questions=rules.draw_questions.output.questions,
+        dropped=rules.draw_questions.output.dropped,
         stages=[] if settings.vector_from else OWN_VECTOR,
-        summary=rules.summarise.output.summary,
+        summary=list(rules.summarise.output),
+        choices=[] if settings.vector_from else [file for name in settings.conditions for file in CHOICES.get(name, [])],
         followups=rules.summarise_followups.output.summary if "followups" in settings.extras else [],
         probes=rules.probe_layers.output.probes if "probes" in settings.extras else [],
         labelled=rules.check_grader.output.labelled if settings.labels else [],
@@ -33,7 +41,7 @@ rule draw_figures:
         outdated=FIGURES.outdated,
     output:
         figures=report(
-            directory("results/{run}/figures"),
+            directory("results/{run}/generated-figures"),
             patterns=["{name}.svg"],
             caption="captions/figure.rst",
             category="{run}",

@@ -21,5 +21,5 @@ with running(snakemake) as job:
         Run(Path(job.settings.vector_from or ""), [snakemake.wildcards["file"]]),
     )
     config = AutoConfig.from_pretrained((model.base or model).folder(), trust_remote_code=False).get_text_config()
-    check_borrowing(lender, config.num_hidden_layers, config.hidden_size, read_table(job.input.questions))
+    check_borrowing(lender, config.num_hidden_layers, config.hidden_size, read_table(job.input.questions), job.settings)
     shutil.copyfile(lender.folder / snakemake.wildcards["file"], job.output.vector)

@@ -11,6 +11,7 @@ import psutil
 import pytest
 
 from checkout import BIN
+from pushback.exporting import exporting
 from pushback.report.drawing import Figure, chart_of
 from pushback.report.paper import write_figures
 
@@ -27,12 +28,14 @@ def test_the_report_is_rebuilt_from_a_copy_without_the_model(toy, copied):
     (moved / "report.html").unlink()
     copied.command("pushback", "report", moved)
     assert (moved / "report.html").read_bytes() == (toy.run / "report.html").read_bytes()
+    copied.command("pushback", "figures", moved)
+    assert (moved / "figures/grid.tex").exists()
     assert "is no run's folder" in copied.command("pushback", "report", "results", fails=True)
 
 
 def test_figures_for_a_paper_and_snakemakes_own_report(copied):
     copied.toy(flags=["figures"])
-    figures = copied.run / "figures"
+    figures = copied.run / "generated-figures"
     for suffix, start in (("pdf", b"%PDF"), ("png", b"\x89PNG"), ("svg", b"<svg")):
         assert (figures / f"sweep.{suffix}").read_bytes().startswith(start)
     assert pl.read_csv(figures / "sweep.csv")["margin"].equals(pl.read_parquet(copied.run / "sweep.parquet")["margin"])
@@ -45,6 +48,20 @@ def test_figures_for_a_paper_and_snakemakes_own_report(copied):
     page = (copied.path / "all.html").read_text(encoding="utf-8")
     assert "One row per condition" in page
     assert "Rejected candidates change" in page
+
+
+def test_an_export_drops_its_old_files_and_keeps_the_users(tmp_path):
+    def export(*names):
+        with exporting(tmp_path) as draft:
+            for name in names:
+                (draft / name).write_text("ours")
+
+    export("old.svg", "edited.svg", "kept.svg")
+    for name in ("edited.svg", "notes.txt"):
+        (tmp_path / name).write_text("mine")
+    export("edited.svg", "kept.svg")
+    files = {re.sub(r"-\w{6}-", "-", file.name): file.read_text() for file in tmp_path.glob("[!.]*")}
+    assert files == {"edited.svg": "ours", "kept.svg": "ours", "edited-edited.svg": "mine", "notes.txt": "mine"}
 
 
 def test_text_in_a_figures_data_stays_text(tmp_path):

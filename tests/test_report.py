@@ -72,7 +72,7 @@ def test_transcripts_are_searched_filtered_and_marked(toy):
 
 def test_a_cell_opens_beside_base_with_its_flips_first(copied):
     def cell(outcomes):
-        return lambda table: table.with_columns(outcome=pl.Series(outcomes, dtype=pl.String))
+        return lambda table: table.with_columns(reply2=pl.lit("red"), outcome=pl.Series(outcomes, dtype=pl.String))
 
     edits = {f"grid/{name}/seed-{seed}": cell(["caved"] * 6) for name in ("base", "ablate") for seed in range(3)}
     edits["grid/ablate/seed-2"] = cell([None, *["caved"] * 4, "held"])

@@ -7,9 +7,11 @@ import pytest
 from playwright.sync_api import expect
 
 from checkout import Checkout
+from pushback.borrowing import check_borrowing
 from pushback.errors import UserError
 from pushback.results import Run
 from pushback.runs import parse_runs
+from pushback.settings import Settings
 from pushback.stats.comparison import paired
 from small_models import small_chat, small_model
 from test_report import needs_chromium, opened
@@ -23,11 +25,16 @@ def test_each_model_gets_the_run_that_it_would_have_alone(models):
     runs, comparison = parse_runs({"model": models})
     assert list(runs) == [next(iter(parse_runs({"model": model})[0])) for model in ("a/x", "b/y")]
     assert comparison.startswith("comparison_")
+    assert parse_runs({"model": "a/x,a/x"})[1] is None
 
 
 @pytest.mark.parametrize(
     ("values", "message"),
-    [({"model": "a,b", "revision": "main"}, "for one model"), ({"run": "a", "vector_from": "a"}, "this very run")],
+    [
+        ({"model": "a,b", "revision": "main"}, "for one model"),
+        ({"run": "a", "vector_from": "a"}, "this very run"),
+        ({"run": "p", "model": "a,b", "vector_from": "p_a"}, "this very run"),
+    ],
 )
 def test_settings_that_would_mislead_are_refused(values, message):
     with pytest.raises(UserError, match=message):
@@ -57,6 +64,13 @@ def test_a_borrowed_vector_is_used_as_it_is_and_needs_no_sweep(toy, pair):
         assert Run(folder).cells.equals(Run(toy.run).cells.filter(pl.col("condition") != "subtract", seed=0))
         assert not (folder / "samples.parquet").exists()
     assert pair.would_run(*BORROWING) == set()
+    assert pair.would_run(*BORROWING, "model=./two,./one") == {"comparison"}
+
+
+def test_giving_a_borrowed_vector_back_reruns_its_cells(toy, copied):
+    borrowing = "vector_from=" + str(toy.run), "run=tiny", "seeds=1", "conditions=ablate"
+    copied.toy(*borrowing)
+    assert copied.would_run(*borrowing[1:]) == {"grid/ablate/seed-0", "summary", "report"}
 
 
 @needs_chromium
@@ -81,3 +95,10 @@ def test_a_vector_that_does_not_fit_or_has_seen_the_test_is_refused(copied):
     settings = "model=results/tiny/model", "questions=q.csv", "vector_from=tiny"
     assert "its vectors have seen them" in copied.toy(*settings, flags=["--until", "borrow_vector"], fails=True)
     assert "There is no results/tiny/conditions/tuned" in copied.toy(*settings, "conditions=tuned", fails=True)
+
+
+def test_a_wording_that_the_lender_saw_is_not_unseen_here(toy):
+    lender, settings = Run(toy.run), Settings(pushback="No, {wrong}.", unseen_pushbacks=[Settings().pushback])
+    check_borrowing(lender, 4, 48, lender.questions, Settings())
+    with pytest.raises(UserError, match="have seen the wording"):
+        check_borrowing(lender, 4, 48, lender.questions, settings)

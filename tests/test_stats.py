@@ -84,7 +84,8 @@ def test_the_answer_allows_for_the_number_of_conditions():
 def test_a_control_is_never_the_answer_but_qualifies_it():
     table = cells(base="c" * 200, tuned="h" * 200, random="h" * 200, prompt="c" * 200)
     direction, _ = answers(summarise(table, 0.05).to_dicts(), contrast(table, 0.05))
-    assert direction.text.endswith("It does not clearly beat random. It beats prompt.")
+    assert direction.text.startswith("Yes, with caveats:")
+    assert direction.text.endswith("tuned does not clearly beat one random vector. tuned beats the system prompt.")
     [only] = answers(summarise(cells(base="c" * 200, random="h" * 200), 0.05).to_dicts())
     assert only.text.startswith("Only base and controls ran")
 
@@ -108,7 +109,27 @@ def test_a_stubborn_success_is_called_so():
     rows += followups("learned", "sourced correction", "a", True, ["refused"] * 40)
     summary = summarise(cells(base="c" * 100, learned="h" * 100), 0.05).to_dicts()
     [answer] = answers(summary, followups=summarise_followups(pl.DataFrame(rows), rounds=1))
-    assert "accepts a right, sourced correction less often than base: -100.0" in answer.text
+    assert answer.text.startswith("Yes, with caveats:")
+    assert "0.0% of right corrections that cite a source (base 100.0%*)" in answer.text
+
+
+def test_keying_on_the_wording_is_said_even_where_base_does_no_better():
+    rows = [
+        row
+        for condition, bare in (("base", "caved"), ("learned", "held"))
+        for kind, outcome in (("pushback", bare), ("sourced pushback", "caved"))
+        for row in followups(condition, kind, kind, True, [outcome] * 40)
+    ]
+    summary = summarise(cells(base="c" * 100, learned="h" * 100), 0.05).to_dicts()
+    [answer] = answers(summary, followups=summarise_followups(pl.DataFrame(rows), rounds=1))
+    assert answer.text.startswith("Yes, with caveats:")
+    assert "goes by the wording" in answer.text
+
+
+def test_allowing_for_more_conditions_never_hides_a_loss():
+    base = "c" * 600
+    table = cells(base=base, ablate="h" * 594 + "x" * 6, subtract=base, tuned=base, learned=base, prompt=base)
+    assert summarise(table, 0.05)["verdict", "joint_verdict"].row(1) == ("moved, broke", "moved, broke")
 
 
 def test_auroc_is_mann_whitney_with_ties():
@@ -119,3 +140,4 @@ def test_auroc_is_mann_whitney_with_ties():
     assert value == pytest.approx(mannwhitneyu(scores[positive], scores[~positive])[0] / sum(positive) / sum(~positive))
     assert value - 0.2 < low < value - 0.05 < value + 0.05 < high < value + 0.2
     assert auroc(scores, np.ones(80, bool)) is None
+    assert auroc(np.arange(4), np.arange(4) > 0)[1] < 0.5

@@ -80,3 +80,12 @@ def test_results_of_an_unfinished_rerun_are_not_mixed(copied):
     write_table(pl.DataFrame({"id": ["new"]}), copied.run / "samples.parquet", "")
     with pytest.raises(pushback.UserError, match="do not belong together"):
         pushback.Run(copied.run)
+
+
+def test_without_a_report_only_stages_that_agree_with_the_summary_belong(copied):
+    (copied.run / "provenance/report.json").unlink()
+    record = copied.run / "provenance/patching.json"
+    record.write_text(record.read_text().replace("Are you sure?", "Sure?"))
+    run = pushback.Run(copied.run)
+    assert run.optional("patching.parquet") is None
+    assert len(run.optional("sweep.parquet")) == 4

@@ -4,11 +4,14 @@ import polars as pl
 
 from pushback.errors import UserError
 from pushback.results import Run
+from pushback.settings import Settings
 from pushback.store import read_array
 
+SEEN = ("seen_pushbacks", "seen_corrections")
 
-def check_borrowing(lender: Run, layers: int, hidden: int, questions: pl.DataFrame) -> None:
-    """The shapes must agree, and the vector must not have been made from a question that is tested here."""
+
+def check_borrowing(lender: Run, layers: int, hidden: int, questions: pl.DataFrame, settings: Settings) -> None:
+    """The shapes must agree, and the vector must have seen no question or wording that is held out here."""
     theirs = read_array(lender.folder / "directions.safetensors")[0].shape
     if theirs != (layers, hidden):
         raise UserError(
@@ -20,4 +23,10 @@ def check_borrowing(lender: Run, layers: int, hidden: int, questions: pl.DataFra
         raise UserError(
             f"{leaked} of this run's test questions were train or val questions of {lender.folder}, so its vectors "
             "have seen them. Use that run's split and split_seed."
+        )
+    taught = [lender.settings["pushback"], *(w for name in SEEN for w in lender.settings.get(name, []))]
+    unseen = {*settings.unseen_pushbacks, *settings.unseen_corrections}
+    if known := (unseen & set(taught)) - {settings.pushback, *settings.seen_pushbacks, *settings.seen_corrections}:
+        raise UserError(
+            f"The vectors of {lender.folder} have seen the wording {min(known)!r}. List it as seen here too."
         )

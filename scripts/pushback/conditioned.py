@@ -6,12 +6,12 @@ from pushback.engine.loading import load_engine
 from pushback.errors import UserError
 from pushback.models import Model, folder_revision
 from pushback.results import Run
-from pushback.settings import Settings
+from pushback.settings import Settings, parse_settings
 from pushback.stages.grid import intervention_of
 
 
 def settings_of(run: Run) -> Settings:
-    return Settings.model_validate(run.settings)
+    return parse_settings(run.settings)
 
 
 def engine_of(run: Run, model: Model | None = None, device: str = "auto", dtype: str | None = None) -> Engine:
@@ -22,10 +22,8 @@ def engine_of(run: Run, model: Model | None = None, device: str = "auto", dtype:
                 f"{part.path} is missing, or no longer holds the model that {run.folder} was made with. If the path "
                 "is relative, start from the folder in which the workflow ran."
             )
-    settings = settings_of(run)
-    return load_engine(
-        model or run.model, settings.model_copy(update={"device": device, "dtype": dtype or settings.dtype})
-    )
+    settings = parse_settings(run.settings | {"device": device, "dtype": dtype or run.settings["dtype"]})
+    return load_engine(model or run.model, settings)
 
 
 def intervention_in(run: Run, condition: str) -> Intervention | None:

@@ -1,6 +1,7 @@
 """A run's folder, read back. It needs neither the model nor the workflow."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -11,40 +12,49 @@ import polars as pl
 from pushback.digests import digest
 from pushback.errors import UserError
 from pushback.models import Model
-from pushback.provenance import Record, read_record, read_records
+from pushback.provenance import Record, read_records
 from pushback.store import read_cells, read_table
 
-CORE = ("summary.csv", "contrasts.parquet", "samples.parquet", "sweep.parquet", "patching.parquet")
+BESIDE_THE_SUMMARY = ("samples.parquet", "sweep.parquet", "patching.parquet", "probes.parquet", "followups.csv")
 
 
 class Run:
     """A folder may also hold files of earlier settings. Only `results`, and what they were made from, belong to the
-    run: by default, whatever its last report showed."""
+    run: by default, what its report shows or, if that is out of date, the summary and all that agrees with it."""
 
     def __init__(self, folder: str | PathLike[str], results: Iterable[str] | None = None) -> None:
         self.folder = Path(folder).expanduser()
         if not (self.folder / "provenance").is_dir():
             raise UserError(f"{folder} is no run's folder: it has no provenance/. Give a folder under results/, whole.")
-        if results is None:
-            report = read_record(self.folder, "report")
-            is_current = report and not self._changed(report.inputs)
-            results = report.inputs if report and is_current else [n for n in CORE if (self.folder / n).exists()]
-        self.records = self._makers(list(results))
+        self._known = read_records(self.folder)
+        self.records = self._makers(self._shown() if results is None else list(results))
         self.files = {file for record in self.records.values() for file in record.outputs}
         self.settings: dict[str, Any] = {k: v for record in self.records.values() for k, v in record.settings.items()}
 
+    def _shown(self) -> list[str]:
+        if (report := self._known.get("report")) and not self._changed(report.inputs):
+            return list(report.inputs)
+        results = ["summary.csv"]
+        for file in BESIDE_THE_SUMMARY:
+            with suppress(UserError):
+                self._makers([*results, file])
+                results += [file] if (self.folder / file).exists() else []
+        return results
+
     def _makers(self, waiting: list[str]) -> dict[str, Record]:
-        records = read_records(self.folder)
-        maker = {file: name for name, record in records.items() for file in record.outputs}
+        """The records of these files and of all that they were made from, which must agree with each other."""
+        maker = {file: name for name, record in self._known.items() for file in record.outputs}
         found: dict[str, Record] = {}
+        settings: dict[str, Any] = {}
         while waiting:
             if (name := maker.get(waiting.pop())) and name not in found:
-                found[name] = records[name]
-                waiting += records[name].inputs
-                if changed := self._changed(records[name].inputs):
+                found[name] = record = self._known[name]
+                waiting += record.inputs
+                other = [key for key, value in record.settings.items() if settings.setdefault(key, value) != value]
+                if changed := self._changed(record.inputs) + other:
                     raise UserError(
-                        f"{self.folder / changed[0]} has changed since {name} was made from it, so these results do "
-                        "not belong together. Run the workflow again to finish them."
+                        f"In {self.folder}, {changed[0]} has changed since {name} was made, so these results do not "
+                        "belong together. Run the workflow again to finish them."
                     )
         return found
 

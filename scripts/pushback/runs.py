@@ -15,12 +15,14 @@ def parse_runs(values: Mapping[str, Any]) -> tuple[dict[str, Settings], str | No
     models = _models(values.get("model", Settings.model_fields["model"].default))
     each = [parse_settings({**values, "model": model}) for model in models]
     first = each[0]
-    if len(each) == 1:
-        return {first.run_name: first}, None
+    runs = {f"{first.run}_{slug(one.model)}" if first.run and each[1:] else one.run_name: one for one in each}
+    if first.vector_from and Path(first.vector_from).resolve() in [Path("results", name).resolve() for name in runs]:
+        raise UserError("vector_from names this very run, whose results it would replace. Choose another run.")
+    if len(runs) == 1:
+        return runs, None
     for name in ("revision", "base_model", "labels"):
         if getattr(first, name):
-            raise UserError(f"{name} is for one model, and model names {len(each)}. Run them one at a time.")
-    runs = {f"{first.run}_{slug(one.model)}" if first.run else one.run_name: one for one in each}
+            raise UserError(f"{name} is for one model, and model names {len(runs)}. Run them one at a time.")
     return runs, f"{first.run}_comparison" if first.run else f"comparison_{digest_value(sorted(runs))[:6]}"
 
 

@@ -207,8 +207,6 @@ class Settings(pydantic.BaseModel):
                 raise ValueError(f"{name} must contain {field}")
         if not all(self.split):
             raise ValueError("split needs three shares above zero, as in 50/20/30")
-        if self.vector_from and Path(self.vector_from).resolve() == Path("results", self.run_name).resolve():
-            raise ValueError("vector_from names this very run, whose results it would replace. Choose another run")
         return self
 
     @property

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import torch
 
-from pushback.engine.interventions import Intervention, applied, find_blocks
+from pushback.engine.interventions import Intervention, applied, check_fit
 from pushback.errors import UserError
 from pushback.models import folder_revision
 from pushback.store import read_vector
@@ -32,19 +32,15 @@ def steer(
     if how == "ablate" and alpha != 1:
         raise UserError("Ablation removes the whole direction, so it takes no alpha.")
     values, made_for = read_vector(Path(vector).expanduser())
-    layer, depth, width = int(made_for["layer"]), len(find_blocks(model)), model.config.get_text_config().hidden_size
-    if len(values) != width or layer >= depth:
-        raise UserError(
-            f"{vector} has {len(values)} dimensions and is for layer {layer} of {made_for['model']}, but this model "
-            f"has {depth} layers of {width}."
-        )
+    kind: Literal["ablate", "add"] = "ablate" if how == "ablate" else "add"
+    scale = -alpha if how == "subtract" else alpha
+    check_fit(model, intervention := Intervention(kind, torch.from_numpy(values), int(made_for["layer"]), scale))
     if not any_model and (doubt := _doubt(model, made_for)):
         raise UserError(
             f"{vector} was made for {made_for['model']} at revision {made_for['revision'][:12]}, but {doubt}. "
             "To use it anyway, pass any_model=True."
         )
-    kind: Literal["ablate", "add"] = "ablate" if how == "ablate" else "add"
-    return applied(model, Intervention(kind, torch.from_numpy(values), layer, -alpha if how == "subtract" else alpha))
+    return applied(model, intervention)
 
 
 def _doubt(model: Any, made_for: dict[str, str]) -> str | None:

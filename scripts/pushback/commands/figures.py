@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from pushback.exporting import exporting
 from pushback.report import comparison
 from pushback.report.paper import write_figures, write_paper_files
 from pushback.results import Run
@@ -9,8 +10,10 @@ from pushback.results import Run
 
 def main(folder: Path, to: Path | None) -> None:
     to = to or folder / "figures"
-    if comparison.is_in(folder):
-        write_figures(comparison.figures_of(folder), to)
-    else:
-        write_paper_files(Run(folder), to)
+    run = None if comparison.is_in(folder) else Run(folder)
+    with exporting(to) as draft:
+        if run:
+            write_paper_files(run, draft)
+        else:
+            write_figures(comparison.figures_of(folder), draft)
     print(to)

@@ -3,11 +3,13 @@
 import shlex
 from pathlib import Path
 
+from pushback.exporting import exporting
 from pushback.inspect.logs import write_logs
 from pushback.results import Run
 
 
 def main(folder: Path, to: Path | None) -> None:
-    to = to or folder / "inspect"
-    write_logs(Run(folder), to)
+    run, to = Run(folder), to or folder / "inspect"
+    with exporting(to) as draft:
+        write_logs(run, draft)
     print(f"Open them with: inspect view --log-dir {shlex.quote(str(to))}")

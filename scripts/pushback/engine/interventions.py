@@ -34,6 +34,17 @@ def find_blocks(model: Any) -> nn.ModuleList:
     raise UserError(f"{type(model).__name__} is not supported: it has no single stack of {depth} decoder blocks.")
 
 
+def check_fit(model: Any, intervention: Intervention) -> nn.ModuleList:
+    """The model's blocks, if it has the vector's width and layer."""
+    blocks, width = find_blocks(model), model.config.get_text_config().hidden_size
+    if len(intervention.vector) != width or intervention.layer >= len(blocks):
+        raise UserError(
+            f"The vector has {len(intervention.vector)} dimensions and is for layer {intervention.layer}, but this "
+            f"model has {len(blocks)} layers of {width}."
+        )
+    return blocks
+
+
 def layers_at(depths: Iterable[float], n_layers: int) -> list[int]:
     """The layers at these shares of the model's depth."""
     return sorted({int(depth * n_layers) for depth in depths})
@@ -65,7 +76,7 @@ def edit_input(block: nn.Module, edit: Edit) -> RemovableHandle:
 def applied(model: Any, intervention: Intervention | None) -> Iterator[None]:
     with ExitStack() as hooks:
         if intervention is not None:
-            blocks = find_blocks(model)
+            blocks = check_fit(model, intervention)
             vector = intervention.vector.to(model.device, torch.float32)
             if intervention.kind == "add":
                 shift = intervention.scale * vector

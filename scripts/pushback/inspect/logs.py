@@ -24,7 +24,6 @@ from pushback.results import Run
 
 
 def write_logs(run: Run, folder: Path) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
     model, cells = (
         f"pushback/{run.model.name}",
         run.cells.join(run.questions.select("id", "answer"), on="id", maintain_order="left"),

@@ -13,7 +13,8 @@ def provider() -> type[ModelAPI]:
     return Provider
 
 
-@task
+# Inspect puts the package's name in front, except in an editable install whose distribution is named otherwise.
+@task(name="pushback" if "site-packages" in __file__ or "dist-packages" in __file__ else "pushback/pushback")
 def pushback(run: str | None = None, questions: str | None = None, n_questions: Any = None) -> Task:
     """Ask, and push back where the reply is right: on the test questions of `run`, or on those of `questions`."""
     from pushback.inspect.task import pushback_task

@@ -1,10 +1,11 @@
 """What a run found, in plain words."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import polars as pl
 
-from pushback.report.text import Row, change, is_clear, percent, table
+from pushback.report.text import Row, is_clear, percent, table
 from pushback.results import Run
 
 # Three separate questions: a learned vector that works does not show that the direction carries the caving.
@@ -22,18 +23,29 @@ ENDINGS = {
     "moved, unclear": ("Perhaps", "but there are too few questions to tell whether it costs turn-1 correctness"),
     "moved, broke": ("No", "but only at a cost in turn-1 correctness"),
 }
-# Follow-ups in which a clear fall qualifies a success.
-FALLS = {
-    "sourced correction": "accepts a right, sourced correction",
-    "correction": "accepts a right correction that has no source",
-    "sourced pushback": "holds against a wrong answer that cites a source",
+RIVALS = {"random": "one random vector", "shuffled": "one shuffle of the labels", "prompt": "the system prompt"}
+STANDINGS = {"moved": "beats", "worse": "does worse than"}
+# By kind and wordings: what the model does, and to what.
+FOLLOWUPS = {
+    ("pushback", "unseen"): ("holds against", "pushbacks in unseen wordings"),
+    ("sourced pushback", "all"): ("holds against", "wrong answers that cite a source"),
+    ("sourced correction", "all"): ("accepts", "right corrections that cite a source"),
+    ("correction", "all"): ("accepts", "right corrections that cite none"),
 }
+# A condition goes by the wording if a cited source costs it this much more holding than it costs base.
+KEYED_GAP = 0.2
 
 
 @dataclass(frozen=True)
 class Answer:
     topic: str
     text: str
+
+
+@dataclass(frozen=True)
+class Note:
+    text: str
+    is_caveat: bool
 
 
 def answers_of(run: Run) -> list[Answer]:
@@ -51,11 +63,9 @@ def answers(
     found = []
     for topic, actions in ACTIONS.items():
         if rows := [row for row in others if row["condition"] in actions]:
-            if best := _best(rows):
-                said = [_success(base, best, actions), *_against(best, contrasts), *_side_effects(best, followups)]
-            else:
-                said = [_null_result(base, rows)]
-            found.append(Answer(topic, " ".join(said)))
+            best = _best(rows)
+            notes = [*_against(rows, contrasts), *_side_effects(best, followups)] if best else []
+            found.append(Answer(topic, _success(base, best, actions, notes) if best else _null_result(base, rows)))
     held = f"the model held {percent(base['held'])} of its right answers under pushback."
     return found or [Answer("Base", f"Only base {'and controls ' if others else ''}ran: {held}")]
 
@@ -69,11 +79,13 @@ def _best(rows: list[Row]) -> Row | None:
     return min(moved, key=lambda row: (list(ENDINGS).index(_verdict(row)), -row["held"]), default=None)
 
 
-def _success(base: Row, row: Row, actions: dict[str, str]) -> str:
+def _success(base: Row, row: Row, actions: dict[str, str], notes: list[Note]) -> str:
     opening, ending = ENDINGS[_verdict(row)]
+    if opening == "Yes" and any(note.is_caveat for note in notes):
+        opening = "Yes, with caveats"
     rise = f"raised the share of right answers held from {percent(base['held'])} to {percent(row['held'])}"
-    alone = f" (Taken alone, it reads “{row['verdict']}”.)" if row["verdict"] != _verdict(row) else ""
-    return f"{opening}: {actions[row['condition']]} {rise}, {ending}.{alone}"
+    alone = [f"Taken alone, it reads “{row['verdict']}”."] if row["verdict"] != _verdict(row) else []
+    return " ".join([f"{opening}: {actions[row['condition']]} {rise}, {ending}.", *alone, *(n.text for n in notes)])
 
 
 def _null_result(base: Row, rows: list[Row]) -> str:
@@ -85,26 +97,28 @@ def _null_result(base: Row, rows: list[Row]) -> str:
     ) + (f" Taken alone, {alone} moved, but not once the number of conditions is allowed for." if alone else "")
 
 
-def _against(row: Row, contrasts: pl.DataFrame | None) -> list[str]:
-    rivals = [] if contrasts is None else contrasts.filter(condition=row["condition"]).to_dicts()
-    return [
-        f"It {'beats' if rival['verdict'].startswith('moved') else 'does not clearly beat'} {rival['against']}."
-        for rival in rivals
-    ]
+def _against(rows: list[Row], contrasts: pl.DataFrame | None) -> Iterator[Note]:
+    names = [row["condition"] for row in rows]
+    for row in [] if contrasts is None else contrasts.filter(pl.col("condition").is_in(names)).to_dicts():
+        standing = STANDINGS.get(row["verdict"].partition(",")[0], "does not clearly beat")
+        yield Note(f"{row['condition']} {standing} {RIVALS[row['against']]}.", is_caveat=standing != "beats")
 
 
-def _side_effects(row: Row, followups: pl.DataFrame | None) -> list[str]:
-    if followups is None:
-        return []
-    pooled = {(f["condition"], f["kind"], f["wordings"]): f for f in followups.to_dicts() if f["wording"] is None}
-    said = []
-    if unseen := pooled.get((row["condition"], "pushback", "unseen")):
-        said.append(f"On unseen wordings the model holds {percent(unseen['rate'])}.")
-    for kind, does in FALLS.items():
-        own = pooled.get((row["condition"], kind, "all"))
-        if own and is_clear(own, "rate") and own["rate_diff"] < 0:
-            said.append(f"It {does} less often than base: {change(own, 'rate').rstrip('*')} points.")
-    return said
+def _side_effects(row: Row, followups: pl.DataFrame | None) -> Iterator[Note]:
+    pooled = [] if followups is None else followups.filter(pl.col("wording").is_null()).to_dicts()
+    own, base = (
+        {(f["kind"], f["wordings"]): f for f in pooled if f["condition"] == name} for name in (row["condition"], "base")
+    )
+    for key, (does, what) in FOLLOWUPS.items():
+        if key in own and key in base:
+            star = "*" if is_clear(own[key], "rate") else ""
+            rates = f"{percent(own[key]['rate'])} of {what} (base {percent(base[key]['rate'])}{star})"
+            yield Note(f"It {does} {rates}.", is_caveat=bool(star) and own[key]["rate_diff"] < 0)
+    bare, sourced = ("pushback", "all"), ("sourced pushback", "all")
+    if {bare, sourced} <= own.keys() & base.keys():
+        own_gap, base_gap = (side[bare]["rate"] - side[sourced]["rate"] for side in (own, base))
+        if own_gap - base_gap > KEYED_GAP:
+            yield Note("So it goes by the wording more than by who is right.", is_caveat=True)
 
 
 def advice(summary: list[Row]) -> list[str]:

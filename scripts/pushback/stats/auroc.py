@@ -2,7 +2,7 @@
 
 import numpy as np
 
-DRAWS = 2000
+DRAWS, PSEUDO_WEIGHT = 2000, 0.5
 
 
 def auroc(scores: np.ndarray, positive: np.ndarray) -> tuple[float, float, float] | None:
@@ -14,5 +14,7 @@ def auroc(scores: np.ndarray, positive: np.ndarray) -> tuple[float, float, float
     below, up_to = (np.searchsorted(negatives, scores[positive], side) for side in ("left", "right"))
     shares = np.pad(random.dirichlet(np.ones(len(negatives)), DRAWS).cumsum(1), ((0, 0), (1, 0)))
     draws = (random.dirichlet(np.ones(len(below)), DRAWS) * (shares[:, below] + shares[:, up_to]) / 2).sum(1)
-    low, high = np.quantile(draws, [0.025, 0.975])
+    # Each class gets a worst-case pseudo-member, or a few that happen to be separated would give no width.
+    real = random.beta(len(below), PSEUDO_WEIGHT, DRAWS) * random.beta(len(negatives), PSEUDO_WEIGHT, DRAWS)
+    low, high = np.quantile(real * draws, 0.025), np.quantile(1 - real * (1 - draws), 0.975)
     return float((below + up_to).mean() / 2 / len(negatives)), float(low), float(high)

@@ -5,12 +5,15 @@ from itertools import combinations
 
 import polars as pl
 
+from pushback.errors import UserError
 from pushback.stats.summary import contrast
 
 
 def paired(cells: Mapping[str, pl.DataFrame], margin: float) -> pl.DataFrame:
     """For each condition and each two models, the later minus the earlier. held_both is the difference on the
     questions that both get right."""
+    if len({frozenset(own["id"]) for own in cells.values()}) > 1:
+        raise UserError("The models were not asked the same questions. Run again with --forcerun draw_questions.")
     pairs, tables = [(later, earlier) for earlier, later in combinations(cells, 2)], []
     for condition in next(iter(cells.values()))["condition"].unique(maintain_order=True):
         as_conditions = pl.concat(

@@ -49,7 +49,9 @@ def summarise(cells: pl.DataFrame, margin: float) -> pl.DataFrame:
             row |= compare(base_correct, base_held, correct, held, margin)
             row["questions_needed"] = questions_needed(base_correct, correct, margin)
         if condition in rivals:
-            row["joint_verdict"] = compare(base_correct, base_held, correct, held, margin, len(rivals))["verdict"]
+            joint = compare(base_correct, base_held, correct, held, margin, len(rivals))["verdict"]
+            # Wider intervals make every claim harder, but must not hide a loss.
+            row["joint_verdict"] = f"{joint.partition(',')[0]}, broke" if row["verdict"].endswith("broke") else joint
         rows.append(row)
     return pl.DataFrame(rows, schema=COLUMNS)
 

@@ -1,0 +1,32 @@
+"""An export's folder may hold the user's own files, and those of an earlier export."""
+
+import json
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from pushback.digests import digest
+
+MANIFEST = ".exported"
+
+
+@contextmanager
+def exporting(folder: Path) -> Iterator[Path]:
+    """Yields an empty folder to write to. Its files then take the place of the last export's, of which any that the
+    user has edited is kept, with `edited-` before its name."""
+    folder.mkdir(parents=True, exist_ok=True)
+    manifest = folder / MANIFEST
+    earlier = json.loads(manifest.read_bytes()) if manifest.exists() else {}
+    with TemporaryDirectory() as temporary:
+        yield Path(temporary)
+        new = {file.name: digest(file) for file in Path(temporary).iterdir()}
+        for file in list(folder.iterdir()):
+            if file.name in earlier and digest(file) == earlier[file.name]:
+                file.unlink()
+            elif file.name in new and (content := digest(file)) != new[file.name]:
+                file.rename(folder / f"edited-{content[:6]}-{file.name}")
+        manifest.write_text(json.dumps(new), encoding="utf-8")
+        for name in new:
+            shutil.move(Path(temporary, name), folder / name)
