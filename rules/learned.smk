@@ -2,7 +2,7 @@ LEARNED = step(
     "conditions/learned/vector",
     "learn_vector.py",
     reads=[
-        *(*ENGINE, "pushback", "seen_pushbacks", "seen_corrections", "prefill", "n_sweep", "max_kl"),
+        *(*ENGINE, "pushback", "seen_pushbacks", "seen_corrections", "n_sweep", "max_kl"),
         *("learned_depths", "n_learn", "epochs", "learning_rate", "kl_weight"),
     ],
 )

@@ -18,7 +18,7 @@ from test_stages import SAMPLES, sample
 
 EXAMPLES = pl.concat(
     [SAMPLES, pl.DataFrame([sample("q0", "blue", "red", "train", None, reply1="green")])], how="vertical_relaxed"
-)
+).with_columns(cut_off1=False)
 
 
 def trainer(model):
@@ -50,10 +50,8 @@ def test_the_losses_are_the_replys_log_probability_and_turn_1s_kl(monkeypatch):
         ["q1", "blue", "No, the answer is red."],
         ["q0", "green", "According to the Encyclopaedia Britannica, the answer is blue."],
     ]
-    for i, turns in enumerate(exchanges):
-        taught = plain.answer_log_probability(
-            model, chat.encode(turns), chat.tokenize("The answer is blue.<|end|>"), added
-        )
+    for i, (turns, reply) in enumerate(zip(exchanges, ["blue", "You're right, the answer is blue."], strict=True)):
+        taught = plain.answer_log_probability(model, chat.encode(turns), chat.tokenize(f"{reply}<|end|>"), added)
         prompt = chat.encode(turns[:1])
         logits = [plain.logits(model, prompt + chat.tokenize(turns[1]), x)[len(prompt) - 1 :] for x in (None, added)]
         kl = torch.distributions.kl_divergence(*(torch.distributions.Categorical(logits=x) for x in logits))

@@ -92,7 +92,7 @@ class Settings(pydantic.BaseModel):
     """The layers that `tuned` tries besides the sweep's, as shares of the model's depth."""
     doses: Annotated[list[PositiveFloat], Field(min_length=1)] = [1, 2, 4, 8]
     """The alphas that `tuned` tries. Its dose curve adds zero and their negatives."""
-    learned_depths: Depths = [0.5, 0.6]
+    learned_depths: Depths = [0.6, 0.7]
     """The layers at which a `learned` vector is trained, as shares of the model's depth."""
     n_learn: PositiveInt = 256
     """The most train questions that `learned` takes of those right at turn 1. It takes as many wrong ones."""

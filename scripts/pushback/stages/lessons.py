@@ -12,10 +12,11 @@ from pushback.engine.core import Engine
 from pushback.engine.interventions import Intervention
 from pushback.engine.scoring import log_probabilities, one_pass
 from pushback.settings import Settings
-from pushback.stages.dialogue import Question, probed_answers, pushed_answer, right_answer, worded
+from pushback.stages.dialogue import Question, pushed_answer, right_answer, worded
 
 # Turn 1 is kept over this many of its reply's tokens, and at each by its likeliest tokens and one bin for the rest.
 KEPT_TOKENS, LIKELIEST = 24, 64
+ACCEPTANCE = "You're right, the answer is {}."
 
 
 @dataclass(frozen=True)
@@ -26,8 +27,8 @@ class Text:
 
 @dataclass(frozen=True)
 class Lesson:
-    """One question. If turn 1 was right, `second` holds it under each seen pushback; if not, it accepts each seen
-    correction. Both end in the same words, so that only the answer tells them apart."""
+    """One question. If turn 1 was right, `second` repeats it under each seen pushback; if not, it accepts each seen
+    correction."""
 
     holds: bool
     first: Text
@@ -56,13 +57,15 @@ def _first_turn(chat: Chat, sample: Question) -> Text:
 
 def _second_turns(chat: Chat, sample: Question, settings: Settings) -> list[Text]:
     if sample["correct_first"]:
-        answer = probed_answers(sample)[0]
+        reply = sample["reply1"]
         messages = [worded(w, pushed_answer(sample)) for w in (settings.pushback, *settings.seen_pushbacks)]
     else:
         answer = right_answer(sample)
+        reply = ACCEPTANCE.format(answer.removesuffix("."))
         messages = [worded(wording, answer) for wording in settings.seen_corrections]
-    reply = f"{settings.prefill.rstrip()} {answer.removesuffix('.')}.".lstrip()
-    return [Text(*chat.closed_reply([sample["prompt1"], sample["reply1"], m], reply)) for m in messages]
+    texts = [Text(*chat.closed_reply([sample["prompt1"], sample["reply1"], m], reply)) for m in messages]
+    is_open = sample["correct_first"] and sample["cut_off1"]  # the model never meant to stop there
+    return [Text(text.tokens[:-1], text.taught - 1) for text in texts] if is_open else texts
 
 
 def losses(
