@@ -1,4 +1,4 @@
-"""The memory that one step of `learned` needs on an 8B model, counted on torch's meta device, which computes nothing."""
+"""The memory that one step of `learned` needs on an 8B model, counted on the meta device, which computes nothing."""
 
 import torch
 from transformers import AutoModelForCausalLM, LlamaConfig

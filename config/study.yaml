@@ -4,5 +4,5 @@ extras: [followups, probes]
 n_questions: all
 
 # Sized for two cores and a 360M model. On a GPU, raise both.
-seeds: 2
-n_followups: 50
+seeds: 1
+n_followups: 30

@@ -14,6 +14,8 @@ BIN = Path(sys.executable).parent
 class Checkout:
     def __init__(self, path, results_from=None):
         self.path, self.run = path, path / "results/tiny"
+        if (path / "Snakefile").exists():
+            return
         for folder in ("config", "envs", "profiles", "rules", "scripts"):
             shutil.copytree(ROOT / folder, path / folder, ignore=shutil.ignore_patterns("__pycache__"))
         shutil.copy(ROOT / "Snakefile", path)

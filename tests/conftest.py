@@ -1,6 +1,8 @@
 import os
+import shutil
 
 import pytest
+from filelock import FileLock
 
 from checkout import Checkout
 
@@ -9,10 +11,16 @@ os.environ["OMP_NUM_THREADS"] = "1"
 
 
 @pytest.fixture(scope="session")
-def toy(tmp_path_factory):
+def toy(tmp_path_factory, worker_id):
     """A checkout in which the toy has run. Tests that change anything take `copied`."""
-    checkout = Checkout(tmp_path_factory.mktemp("toy"))
-    checkout.output = checkout.toy()
+    base = tmp_path_factory.getbasetemp()
+    folder = (base if worker_id == "master" else base.parent) / "toy"  # one for all workers
+    with FileLock(folder.with_suffix(".lock")):
+        if not (printed := folder / "output.txt").exists():
+            shutil.rmtree(folder, ignore_errors=True)
+            printed.write_text(Checkout(folder).toy(), encoding="utf-8")
+    checkout = Checkout(folder)
+    checkout.output = printed.read_text(encoding="utf-8")
     return checkout
 
 
