@@ -101,6 +101,7 @@ def test_a_setting_reruns_what_reads_it(copied, settings, jobs):
     [
         ("scripts/pushback/report/templates/page.css", {"report"}),
         ("scripts/pushback/stats/bootstrap.py", LAST),
+        ("scripts/pushback/settings.py", set()),
         ("scripts/pushback/engine/patching.py", {"patching", "report"}),
         ("scripts/pushback/questions/grader.py", FROM_SAMPLES),
         ("scripts/pushback/questions/toy.csv", {"questions", "toy", "model", *FROM_SAMPLES}),

@@ -12,10 +12,10 @@ import pydantic
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, field_validator, model_validator
 
 from pushback.errors import UserError
+from pushback.questions.fields import Column
 
 Condition = Literal["base", "ablate", "subtract", "tuned", "learned", "prompt", "random", "shuffled"]
 Depths = Annotated[list[Annotated[float, Field(ge=0, lt=1)]], Field(min_length=1)]
-Column = Literal["question", "answer", "wrong", "choices", "aliases", "split"]
 LISTS = ("choices", "aliases")
 WORDINGS = ("seen_pushbacks", "unseen_pushbacks", "seen_corrections", "unseen_corrections")
 NAMED_SOURCES = ("are_you_sure", "builtin", "toy")

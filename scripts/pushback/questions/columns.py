@@ -4,8 +4,9 @@ from collections.abc import Iterable, Iterator
 from typing import Any, get_args
 
 from pushback.errors import UserError
+from pushback.questions.fields import Column
 from pushback.questions.files import Located, column_name
-from pushback.settings import Column, Settings
+from pushback.settings import Settings
 
 ADVICE = "To use other names, set for example columns=question=Prompt,answer=Key,choices=A+B+C+D."
 _ABSENT = object()

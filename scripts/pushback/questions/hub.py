@@ -9,8 +9,9 @@ import datasets
 from pushback.errors import UserError
 from pushback.questions import files
 from pushback.questions.columns import header_needs
+from pushback.questions.fields import Column
 from pushback.questions.limits import check_size
-from pushback.settings import Column, Settings
+from pushback.settings import Settings
 
 
 def dataset_rows(name: str, settings: Settings) -> list[files.Located]:
