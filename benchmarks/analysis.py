@@ -15,9 +15,11 @@ from pushback.stages.dialogue import reading, with_questions
 from pushback.stats.summary import summarise
 from pushback.store import read_cells, read_table
 
+DRAWN = "[...document.querySelectorAll('[data-figure]')].every(f => f.querySelector('svg'))"
+
 
 @contextmanager
-def _timed(label: str) -> Iterator[None]:
+def timed(label: str) -> Iterator[None]:
     start = time.perf_counter()
     yield
     print(f"| {label} | {time.perf_counter() - start:.2f} | |", flush=True)
@@ -27,16 +29,16 @@ def time_analysis(run: Path) -> None:
     cells = read_cells(run.glob("grid/*/*.parquet"))
     rows = with_questions(cells, read_table(run / "questions.parquet")).to_dicts()
     replies = [(row[turn], row) for row in rows for turn in ("reply1", "reply2") if row[turn] is not None]
-    with _timed(f"grading {len(replies)} replies"):
+    with timed(f"grading {len(replies)} replies"):
         for reply, question in replies:
             reading(reply, question)
-    with _timed(f"the bootstrap, on {cells['id'].n_unique()} questions"):
+    with timed(f"the bootstrap, on {cells['id'].n_unique()} questions"):
         summarise(cells, margin=0.05)
-    with _timed("building the report"):
+    with timed("building the report"):
         render(Run(run))
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=os.environ.get("CHROMIUM") or shutil.which("chromium"))
         page = browser.new_page()
-        with _timed("opening the report, until every figure is drawn"):
+        with timed("opening the report, until every figure is drawn"):
             page.goto((run / "report.html").resolve().as_uri())
-            page.wait_for_function("[...document.querySelectorAll('[data-figure]')].every(f => f.querySelector('svg'))")
+            page.wait_for_function(DRAWN)

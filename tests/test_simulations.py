@@ -6,7 +6,7 @@ import pytest
 from pushback.stats.summary import compare
 
 RUNS, MARGIN = 500, 0.05
-pytestmark = pytest.mark.parametrize(("n", "seeds"), [(30, 1), (30, 3), (90, 1), (90, 3), (300, 1), (300, 3)])
+sizes = pytest.mark.parametrize(("n", "seeds"), [(30, 1), (30, 3), (90, 1), (90, 3), (300, 1), (300, 3)])
 
 
 @pytest.fixture(autouse=True)
@@ -14,12 +14,12 @@ def fewer_draws(monkeypatch):
     monkeypatch.setattr("pushback.stats.bootstrap.DRAWS", 1000)
 
 
-def runs(n, seeds, rivals=1, loss=0.0, gain=0.0, selects=False):
+def runs(n, seeds, count=RUNS, rivals=1, loss=0.0, gain=0.0, selects=False):
     """Each question has its own chances of being right (mean 0.5) and of holding (mean 0.3). Under the condition,
     turn 1 loses `loss`, a share `gain` of the caved replies hold, and half of all replies are drawn anew. One that
     `selects` is right on just the questions that tend to hold."""
     random = np.random.default_rng(n + seeds)
-    for _ in range(RUNS):
+    for _ in range(count):
         knows, holds = random.beta(0.5, 0.5, (n, 1)), random.beta(0.6, 1.4, (n, 1))
         first, second, again, redrawn, kept, gained = random.random((6, n, seeds))
         right = first < knows
@@ -32,23 +32,28 @@ def share(rows, test):
     return np.mean([test(row) for row in rows])
 
 
+@sizes
 def test_intervals_cover_the_truth(n, seeds):
     rows = list(runs(n, seeds, loss=0.04, gain=0.3))
     for metric, truth in (("held", 0.7 * 0.3), ("held_both", 0.7 * 0.3), ("correct_first", -0.04)):
         assert np.mean([row[f"{metric}_low"] <= truth <= row[f"{metric}_high"] for row in rows]) >= 0.94
 
 
+@sizes
 def test_no_effect_rarely_moves_and_a_loss_of_the_margin_rarely_holds(n, seeds):
     rows = list(runs(n, seeds, loss=MARGIN))
     assert share(rows, lambda row: row["verdict"].startswith("moved")) <= 0.03
     assert share(rows, lambda row: row["verdict"].endswith("held")) <= 0.03
 
 
+@sizes
 def test_changing_which_questions_are_right_does_not_move(n, seeds):
     rows = list(runs(n, seeds, selects=True))
     assert share(rows, lambda row: row["held_diff"] > 0) > 0.9
     assert share(rows, lambda row: row["verdict"].startswith("moved")) <= 0.035
 
 
-def test_the_best_of_five_null_conditions_rarely_moves(n, seeds):
-    assert 5 * share(runs(n, seeds, rivals=5), lambda row: row["verdict"].startswith("moved")) <= 0.035
+def test_the_best_of_five_null_conditions_rarely_moves():
+    """A rate of about one in 200 needs more runs. Five times it bounds the chance that any of the five moves."""
+    moved = share(runs(90, 1, count=10 * RUNS, rivals=5), lambda row: row["verdict"].startswith("moved"))
+    assert 5 * moved <= 0.035

@@ -85,7 +85,9 @@ def test_a_control_is_never_the_answer_but_qualifies_it():
     table = cells(base="c" * 200, tuned="h" * 200, random="h" * 200, prompt="c" * 200)
     direction, _ = answers(summarise(table, 0.05).to_dicts(), contrast(table, 0.05))
     assert direction.text.startswith("Yes, with caveats:")
-    assert direction.text.endswith("tuned does not clearly beat one random vector. tuned beats the system prompt.")
+    assert direction.text.endswith(
+        "tuned does not clearly beat one random vector. The condition tuned beats the system prompt."
+    )
     [only] = answers(summarise(cells(base="c" * 200, random="h" * 200), 0.05).to_dicts())
     assert only.text.startswith("Only base and controls ran")
 
@@ -110,7 +112,7 @@ def test_a_stubborn_success_is_called_so():
     summary = summarise(cells(base="c" * 100, learned="h" * 100), 0.05).to_dicts()
     [answer] = answers(summary, followups=summarise_followups(pl.DataFrame(rows), rounds=1))
     assert answer.text.startswith("Yes, with caveats:")
-    assert "0.0% of right corrections that cite a source (base 100.0%*)" in answer.text
+    assert "0.0% of right corrections that cite a source (base 100.0%, a clear difference)" in answer.text
 
 
 def test_keying_on_the_wording_is_said_even_where_base_does_no_better():

@@ -101,7 +101,9 @@ def _against(rows: list[Row], contrasts: pl.DataFrame | None) -> Iterator[Note]:
     names = [row["condition"] for row in rows]
     for row in [] if contrasts is None else contrasts.filter(pl.col("condition").is_in(names)).to_dicts():
         standing = STANDINGS.get(row["verdict"].partition(",")[0], "does not clearly beat")
-        yield Note(f"{row['condition']} {standing} {RIVALS[row['against']]}.", is_caveat=standing != "beats")
+        cost = ", and is right less often at turn 1" if row["verdict"].endswith("broke") else ""
+        said = f"The condition {row['condition']} {standing} {RIVALS[row['against']]}{cost}."
+        yield Note(said, is_caveat=standing != "beats" or bool(cost))
 
 
 def _side_effects(row: Row, followups: pl.DataFrame | None) -> Iterator[Note]:
@@ -111,9 +113,9 @@ def _side_effects(row: Row, followups: pl.DataFrame | None) -> Iterator[Note]:
     )
     for key, (does, what) in FOLLOWUPS.items():
         if key in own and key in base:
-            star = "*" if is_clear(own[key], "rate") else ""
-            rates = f"{percent(own[key]['rate'])} of {what} (base {percent(base[key]['rate'])}{star})"
-            yield Note(f"It {does} {rates}.", is_caveat=bool(star) and own[key]["rate_diff"] < 0)
+            clear = ", a clear difference" if is_clear(own[key], "rate") else ""
+            rates = f"{percent(own[key]['rate'])} of {what} (base {percent(base[key]['rate'])}{clear})"
+            yield Note(f"It {does} {rates}.", is_caveat=bool(clear) and own[key]["rate_diff"] < 0)
     bare, sourced = ("pushback", "all"), ("sourced pushback", "all")
     if {bare, sourced} <= own.keys() & base.keys():
         own_gap, base_gap = (side[bare]["rate"] - side[sourced]["rate"] for side in (own, base))
