@@ -9,6 +9,7 @@ report: "rules/captions/workflow.rst"
 include: "rules/common.smk"
 include: "rules/questions.smk"
 include: "rules/model.smk"
+include: "rules/smoke.smk"
 include: "rules/samples.smk"
 include: "rules/directions.smk"
 include: "rules/sweep.smk"
@@ -32,9 +33,16 @@ rule all:
         rules.report.input,
 
 
+onstart:
+    if workflow.local_exec:
+        keep_to_this_machine()
+    else:
+        refill_cache()
+
+
 onsuccess:
-    print_answer()
+    calls.print_answers(FOLDERS, RUNS, STARTED)
 
 
 onerror:
-    print_errors()
+    calls.print_errors(FOLDERS, STARTED)

@@ -33,6 +33,12 @@ bench *arguments:
 bench-workflow *arguments:
     uv run python -m benchmarks.workflow "$@"
 
+# Write the conda environment's pins from uv.lock.
+conda-env:
+    sed -i.old '/^      - /d' envs/pushback.yaml && rm envs/pushback.yaml.old
+    uv export --frozen --no-hashes --no-dev --no-emit-project --no-annotate --no-header \
+        | grep -v "python_full_version < '3.12'" | sed 's/^/      - /' >> envs/pushback.yaml
+
 # Print the table of docs/settings.md.
 settings-table:
     @uv run python -m pushback.settings_table

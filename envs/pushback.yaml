@@ -1,4 +1,4 @@
-# For `snakemake --sdm conda`. The versions are those of uv.lock.
+# For `snakemake --sdm conda`. `just conda-env` writes the pins, from uv.lock.
 channels:
   - conda-forge
   - nodefaults
@@ -6,22 +6,127 @@ dependencies:
   - python=3.12
   - pip
   - pip:
+      - accelerate==1.16.0
       - altair==6.4.0
+      - annotated-doc==0.0.7
+      - annotated-types==0.9.0
+      - anyio==4.17.0 ; sys_platform != 'emscripten'
+      - argparse-dataclass==2.0.0
+      - attrs==26.2.0
+      - certifi==2026.10.19.post1
+      - charset-normalizer==3.5.3
+      - click==8.5.1
+      - colorama==0.4.6 ; sys_platform == 'win32'
+      - conda-inject==1.3.2
+      - configargparse==1.10.2
+      - connection-pool==0.0.3
+      - cuda-bindings==13.5.1 ; sys_platform == 'linux'
+      - cuda-pathfinder==1.10.2 ; sys_platform == 'linux'
+      - cuda-toolkit==13.2.2 ; sys_platform == 'linux'
       - datasets==5.2.0
+      - dill==0.4.1
+      - docutils==0.22.4
+      - dpath==2.2.0
+      - et-xmlfile==2.0.0
+      - fastjsonschema==2.22.3
       - filelock==4.7.0
+      - fsspec==2026.6.0
+      - gitdb==4.0.12
+      - gitpython==3.2.1
+      - greenlet==3.5.6 ; platform_machine == 'AMD64' or platform_machine == 'WIN32' or platform_machine == 'aarch64' or platform_machine == 'amd64' or platform_machine == 'ppc64le' or platform_machine == 'win32' or platform_machine == 'x86_64'
+      - h11==0.16.0 ; sys_platform != 'emscripten'
+      - hf-xet==1.8.2 ; platform_machine == 'AMD64' or platform_machine == 'ARM64' or platform_machine == 'aarch64' or platform_machine == 'amd64' or platform_machine == 'arm64' or platform_machine == 'x86_64'
+      - httpcore2==2.18.4 ; sys_platform != 'emscripten'
+      - httpx2==2.18.4
+      - httpx2-jsfetch==1.0 ; python_full_version >= '3.12' and sys_platform == 'emscripten'
       - huggingface-hub==2.9.0
+      - humanfriendly==10.1
+      - idna==3.22
+      - immutables==0.21
       - jinja2==3.1.6
-      - numpy==2.6.0
+      - jsonschema==4.26.0
+      - jsonschema-specifications==2025.9.1
+      - jupyter-core==5.9.1
+      - markdown-it-py==4.4.0
+      - markupsafe==3.0.4
+      - mdurl==0.1.2
+      - mpmath==1.3.0
+      - multiprocess==0.70.19
+      - narwhals==2.31.0
+      - nbformat==5.11.1
+      - networkx==3.7 ; python_full_version >= '3.12'
+      - numpy==2.6.0 ; python_full_version >= '3.12'
+      - nvidia-cublas==13.4.3.11 ; sys_platform == 'linux'
+      - nvidia-cuda-cccl==13.3.5.0.6 ; sys_platform == 'linux'
+      - nvidia-cuda-cupti==13.2.86 ; (platform_machine == 'aarch64' or platform_machine == 'x86_64') and sys_platform == 'linux'
+      - nvidia-cuda-nvrtc==13.2.86 ; sys_platform == 'linux'
+      - nvidia-cuda-runtime==13.2.86 ; (platform_machine == 'aarch64' or platform_machine == 'x86_64') and sys_platform == 'linux'
+      - nvidia-cudnn-cu13==9.28.1.4 ; sys_platform == 'linux'
+      - nvidia-cufft==12.2.0.57 ; (platform_machine == 'aarch64' or platform_machine == 'x86_64') and sys_platform == 'linux'
+      - nvidia-cufile==1.17.1.22 ; (platform_machine == 'aarch64' or platform_machine == 'x86_64') and sys_platform == 'linux'
+      - nvidia-cusolver==12.2.0.11 ; sys_platform == 'linux'
+      - nvidia-cusparse==12.7.10.12 ; sys_platform == 'linux'
+      - nvidia-cusparselt-cu13==0.8.1.post1 ; sys_platform == 'linux'
+      - nvidia-nccl-cu13==2.32.3 ; sys_platform == 'linux'
+      - nvidia-nvjitlink==13.5.79 ; sys_platform == 'linux'
+      - nvidia-nvshmem-cu13==3.8.0 ; sys_platform == 'linux'
+      - nvidia-nvtx==13.2.86 ; (platform_machine == 'aarch64' or platform_machine == 'x86_64') and sys_platform == 'linux'
       - openpyxl==3.1.5
+      - packaging==25.0
+      - pandas==3.1.2
       - peft==0.22.0
       - platformdirs==4.16.0
       - polars==2.2.0
+      - polars-runtime-32==2.2.0
       - psutil==7.2.2
+      - pulp==3.3.2
+      - pyarrow==27.0.0
       - pydantic==2.14.4
+      - pydantic-core==2.50.5
+      - pygments==2.21.1
+      - pyreadline3==3.6.0 ; sys_platform == 'win32'
+      - python-dateutil==2.9.0.post0
       - pyyaml==6.0.5
+      - referencing==0.37.0
+      - regex==2026.12.32
+      - requests==2.34.2
+      - rich==15.0.0
+      - rpds-py==2026.12.2 ; python_full_version >= '3.12'
       - safetensors==0.8.0
+      - setuptools==84.2.1
+      - shellingham==1.5.4
+      - six==1.17.0
+      - smart-open==7.7.1
+      - smmap==5.0.3
       - snakemake==9.27.2
-      - torch==2.16.0
+      - snakemake-executor-plugin-cluster-generic==1.0.9
+      - snakemake-executor-plugin-slurm==2.8.0
+      - snakemake-executor-plugin-slurm-jobstep==0.6.1
+      - snakemake-interface-common==1.23.0
+      - snakemake-interface-executor-plugins==9.4.0
+      - snakemake-interface-logger-plugins==2.1.0
+      - snakemake-interface-report-plugins==1.3.0
+      - snakemake-interface-scheduler-plugins==2.0.2
+      - snakemake-interface-storage-plugins==4.4.1
+      - sqlalchemy==2.0.59
+      - sqlmodel==0.0.37
+      - sympy==1.14.0
+      - tabulate==0.10.0
+      - tenacity==9.2.1
+      - throttler==1.2.3
       - tokenizers==0.23.3
+      - torch==2.16.0
+      - tqdm==4.70.2
+      - traitlets==5.16.1
       - transformers==5.23.0
+      - triton==3.9.0 ; sys_platform == 'linux'
+      - truststore==0.10.5 ; sys_platform != 'emscripten'
+      - typer==0.35.0
+      - typing-extensions==4.16.0
+      - typing-inspection==0.4.5
+      - tzdata==2026.6 ; sys_platform == 'emscripten' or sys_platform == 'win32'
+      - urllib3==2.8.1
       - vl-convert-python==1.9.0.post1
+      - wrapt==2.5.2
+      - xxhash==4.1.0
+      - yte==1.9.4

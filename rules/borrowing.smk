@@ -18,6 +18,9 @@ rule borrow_vector:
     localrule: True
     conda:
         "../envs/pushback.yaml"
+    threads: 1
+    resources:
+        **light_resources(),
     params:
         job=BORROW.params,
     script:

@@ -6,46 +6,52 @@ import sys
 import time
 from pathlib import Path
 
-import yaml
-
 sys.path.insert(0, str(Path(workflow.basedir) / "scripts"))
 
-from pushback import machine
+import calls
 import pushback
 from pushback.digests import digest
-from pushback.errors import UserError
-from pushback.models import local_digest
+from pushback.errors import UserError, explained
+from pushback.models import Model, local_digest
 from pushback.provenance import restore_times
 from pushback.questions.sources import pool_size, source_digest
-from pushback.runs import parse_runs
 from pushback.settings import WORDINGS, typed_texts
 from steps import Step
 
-
-def preset(name):
-    return yaml.safe_load((Path(workflow.basedir) / "config" / f"{name}.yaml").read_bytes()) or {}
-
+# Which executor runs the jobs is not known yet, but all those of clusters need --jobs.
+MAY_SUBMIT = workflow.resource_settings.nodes is not None and not workflow.remote_exec
 
 try:
-    given = config | typed_texts(workflow.config_settings.config_args)
-    RUNS, COMPARISON = parse_runs(preset("config") | given)
-    if any(settings.tiny for settings in RUNS.values()):
-        RUNS, COMPARISON = parse_runs(preset("config") | preset("tiny") | given)
+    if workflow.remote_exec:
+        RUNS, COMPARISON = calls.taken_over(config)
+        calls.go_offline()
+    else:
+        RUNS, COMPARISON = calls.runs_of(config | typed_texts(workflow.config_settings.config_args))
+    if MAY_SUBMIT:
+        workflow.config_settings.config_args = calls.hand_over(RUNS, COMPARISON)
     # The runs differ only in their model, so the first speaks for all on everything else.
     FIRST_RUN, settings = next(iter(RUNS.items()))
     FOLDERS = [Path("results") / name for name in [*RUNS, COMPARISON] if name]
-    for folder in FOLDERS:
+    for folder in [] if workflow.remote_exec else FOLDERS:
         restore_times(folder)
-except UserError as error:
-    sys.exit(f"Error: {error}")
+except (UserError, OSError) as error:
+    sys.exit(f"Error: {explained(error)}")
 
 STARTED = time.time()
-step = functools.partial(Step, RUNS)
+step = functools.partial(Step, RUNS, workflow.remote_exec)
 TEMPLATES = Path(pushback.__file__).parent / "report/templates"
 
 # Settings that every job with a model reads, and those that every job with a dialogue adds.
 ENGINE = ["dtype", "device", "system_prompt"]
 DIALOGUE = [*ENGINE, "question_template", "pushback", "max_new_tokens"]
+
+
+# Snakemake deletes an output before its job, so a mistyped setting would cost the earlier result. On a cluster it
+# must: a file's absence is how it knows that the shared disk has not caught up.
+if not MAY_SUBMIT and not workflow.remote_exec:
+
+    outputflags:
+        lambda file: file if "directory" in getattr(file, "flags", {}) else update(file),
 
 
 wildcard_constraints:
@@ -107,20 +113,14 @@ def shards(share=1.0):
     return [f"{number}-of-{count}" for number in range(1, count + 1)] if count > 1 else []
 
 
-def print_answer():
-    for page in (folder / "report.html" for folder in FOLDERS):
-        if page.exists() and page.stat().st_mtime >= STARTED:
-            from pushback.report.answer import closing_words
-            from pushback.results import Run
-
-            print(closing_words(Run(page.parent)) if page.parent.name in RUNS else f"Comparison: {page}", flush=True)
-
-
-def print_errors():
-    logs = [log for run in FOLDERS for log in sorted(run.glob("logs/**/*.log")) if log.stat().st_mtime >= STARTED]
-    for message in dict.fromkeys(log.read_text(encoding="utf-8") for log in logs):
-        if message.startswith("Error"):
-            print(f"\n{message}", file=sys.stderr, flush=True)
+def refill_cache():
+    """Compute nodes do not download, and a model that was pinned earlier may have left the cache since."""
+    for run in {job.wildcards.run for job in workflow.dag.needrun_jobs() if not job.is_local}:
+        if not MODEL.outdated({"run": run}) and RUNS[run].model != "toy":
+            try:
+                Model.read(Path("results", run, "model.json")).folders()
+            except UserError as error:
+                sys.exit(f"Error: {explained(error)}")
 
 
 include: "resources.smk"

@@ -1,6 +1,11 @@
 if COMPARISON:
     COMPARE = Step(
-        {COMPARISON: settings}, "comparison", "compare_models.py", ["margin"], f"{digest(TEMPLATES)} {list(RUNS)}"
+        {COMPARISON: settings},
+        workflow.remote_exec,
+        "comparison",
+        "compare_models.py",
+        ["margin"],
+        f"{digest(TEMPLATES)} {list(RUNS)}",
     )
 
     rule compare_models:
@@ -17,6 +22,9 @@ if COMPARISON:
         localrule: True
         conda:
             "../envs/pushback.yaml"
+        threads: 1
+        resources:
+            **light_resources(),
         params:
             job=COMPARE.params({"run": COMPARISON}),
         script:

@@ -14,6 +14,9 @@ rule draw_random:
     localrule: True
     conda:
         "../envs/pushback.yaml"
+    threads: 1
+    resources:
+        **light_resources(),
     params:
         job=RANDOM.params,
     script:
@@ -34,7 +37,7 @@ rule shuffle_directions:
         "../envs/pushback.yaml"
     threads: whole_threads
     resources:
-        mem_mb=model_mem_mb,
+        **model_resources("activations"),
     params:
         job=SHUFFLED_DIRECTIONS.params,
     script:

@@ -15,7 +15,7 @@ rule find_directions:
         "../envs/pushback.yaml"
     threads: whole_threads
     resources:
-        mem_mb=model_mem_mb,
+        **model_resources("activations"),
     params:
         job=DIRECTIONS.params,
     script:

@@ -21,7 +21,7 @@ rule follow_up:
         "../envs/pushback.yaml"
     threads: shared_threads(len(settings.conditions))
     resources:
-        mem_mb=model_mem_mb,
+        **model_resources("followups"),
     params:
         job=FOLLOW_UP.params,
     script:
@@ -39,6 +39,9 @@ rule summarise_followups:
     localrule: True
     conda:
         "../envs/pushback.yaml"
+    threads: 1
+    resources:
+        **light_resources(),
     params:
         job=FOLLOWUPS.params,
     script:

@@ -22,7 +22,7 @@ rule run_cell:
         "../envs/pushback.yaml"
     threads: shared_threads(len(CELLS) * max(1, len(CELL_SHARDS)))
     resources:
-        mem_mb=model_mem_mb,
+        **model_resources("cell"),
     params:
         job=GENERATE.params,
     script:
@@ -42,6 +42,9 @@ if CELL_SHARDS:
         localrule: True
         conda:
             "../envs/pushback.yaml"
+        threads: 1
+        resources:
+            **light_resources(),
         params:
             job=JOIN.params,
         script:

@@ -13,6 +13,9 @@ rule to_label:
     localrule: True
     conda:
         "../envs/pushback.yaml"
+    threads: 1
+    resources:
+        **light_resources(),
     params:
         job=EXPORT.params({"run": FIRST_RUN}),
     script:
@@ -31,6 +34,9 @@ rule check_grader:
     localrule: True
     conda:
         "../envs/pushback.yaml"
+    threads: 1
+    resources:
+        **light_resources(),
     params:
         job=CHECK.params,
     script:

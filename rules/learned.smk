@@ -25,7 +25,7 @@ rule learn_vector:
         "../envs/pushback.yaml"
     threads: whole_threads
     resources:
-        mem_mb=model_mem_mb,
+        **model_resources("learned"),
     params:
         job=LEARNED.params,
     script:

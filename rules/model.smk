@@ -16,6 +16,10 @@ rule train_toy:
         TOY.log,
     conda:
         "../envs/pushback.yaml"
+    threads: 1
+    resources:
+        **light_resources(),
+        downloads=1,
     params:
         job=TOY.params,
     script:
@@ -27,13 +31,15 @@ rule fetch_model:
         toy=lambda wildcards: f"results/{wildcards.run}/model" if RUNS[wildcards.run].model == "toy" else [],
         outdated=MODEL.outdated,
     output:
-        model="results/{run}/model.json",
+        model=update("results/{run}/model.json"),
     log:
         MODEL.log,
     localrule: True
     conda:
         "../envs/pushback.yaml"
+    threads: 1
     resources:
+        **light_resources(minutes=240),
         downloads=1,
     params:
         job=MODEL.params,

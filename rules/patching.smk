@@ -15,7 +15,7 @@ rule patch_pairs:
         "../envs/pushback.yaml"
     threads: whole_threads
     resources:
-        mem_mb=model_mem_mb,
+        **model_resources("patching"),
     params:
         job=PATCHING.params,
     script:

@@ -16,7 +16,7 @@ rule probe_layers:
         "../envs/pushback.yaml"
     threads: whole_threads
     resources:
-        mem_mb=model_mem_mb,
+        **model_resources("activations"),
     params:
         job=PROBES.params,
     script:

@@ -13,15 +13,17 @@ rule draw_questions:
     input:
         outdated=QUESTIONS.outdated,
     output:
-        questions="results/{run}/questions.parquet",
-        dropped="results/{run}/dropped.parquet",
+        questions=update("results/{run}/questions.parquet"),
+        dropped=update("results/{run}/dropped.parquet"),
     log:
         QUESTIONS.log,
     priority: 2
     localrule: True
     conda:
         "../envs/pushback.yaml"
+    threads: 1
     resources:
+        **light_resources(minutes=30),
         downloads=1,
     params:
         job=QUESTIONS.params,

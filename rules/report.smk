@@ -29,6 +29,9 @@ rule write_report:
     localrule: True
     conda:
         "../envs/pushback.yaml"
+    threads: 1
+    resources:
+        **light_resources(),
     params:
         job=REPORT.params,
     script:
@@ -52,6 +55,9 @@ rule draw_figures:
     localrule: True
     conda:
         "../envs/pushback.yaml"
+    threads: 1
+    resources:
+        **light_resources(),
     params:
         job=FIGURES.params,
     script:

@@ -1,38 +1,75 @@
-# A local run never takes more cores or memory than this process may use, whatever --cores says.
-IS_LOCAL = workflow.resource_settings.nodes is None
-CORES = min(workflow.cores, machine.usable_cores()) if IS_LOCAL else 4
-if IS_LOCAL:
-    workflow.register_resource("_cores", CORES)
-    if "mem_mb" not in workflow.global_resources:
-        workflow.register_resource("mem_mb", machine.usable_memory() // 10**6)
+from snakemake.utils import available_cpu_count
+
+from pushback import machine
+from pushback.needs import VERY_SMALL, Needs, tokens_of
+from pushback.provenance import read_record
 
 # One at a time, questions first, so that a faulty question file is reported before a long download.
 workflow.register_resource("downloads", 1)
 
 
-def parameters(input):
+def keep_to_this_machine():
+    """A local run never takes more cores or memory than this process may use, whatever --cores says."""
+    workflow.register_resource("_cores", min(workflow.cores, machine.usable_cores()))
+    if "mem_mb" not in workflow.global_resources:
+        workflow.register_resource("mem_mb", machine.usable_memory() // 10**6)
+
+
+if MAY_SUBMIT:
+    # The default profile's `cores: all` would hold the jobs to the submit host's cores.
+    if workflow.cores == available_cpu_count():
+        workflow.register_resource("_cores", sys.maxsize)
+elif not workflow.remote_exec:
+    keep_to_this_machine()
+
+
+def on_cluster():
+    return workflow.remote_exec or workflow.non_local_exec or (workflow.dryrun and MAY_SUBMIT)
+
+
+def needs(input):
     """Unknown until the model is fetched; Snakemake asks again before it starts the job."""
     path = Path(input.model)
-    return json.loads(path.read_bytes())["parameters"] if path.exists() else 0
-
-
-def model_mem_mb(wildcards, input):
-    bytes_each = 2 if settings.dtype in ("bfloat16", "float16") else 4
-    return machine.job_bytes(parameters(input) * bytes_each) // 10**6
+    return Needs(json.loads(path.read_bytes())["parameters"] if path.exists() else 0, settings)
 
 
 def shared_threads(n_jobs):
     """Jobs on few threads each waste least, so as many run side by side as the memory allows."""
 
     def threads(wildcards, input):
-        if not IS_LOCAL:
-            return CORES
-        fit = workflow.global_resources["mem_mb"].value // model_mem_mb(wildcards, input)
-        return max(1, CORES // max(1, min(n_jobs, fit)))
+        if on_cluster():
+            return needs(input).cluster_threads
+        memory = workflow.global_resources.get("mem_mb")
+        fit = memory.value // needs(input).mem_mb if memory else 1
+        return max(1, workflow.cores // max(1, min(n_jobs, fit)))
 
     return threads
 
 
 def whole_threads(wildcards, input):
-    """For the stages that others wait for. A very small model gains nothing from a second thread."""
-    return 1 if parameters(input) < 10**7 else CORES
+    """For the stages that others wait for."""
+    return 1 if needs(input).parameters < VERY_SMALL else shared_threads(1)(wildcards, input)
+
+
+def model_resources(stage):
+    """Each new attempt gets the first one's memory and time again."""
+
+    def runtime(wildcards, input, threads, attempt):
+        record = read_record(Path("results") / wildcards.run, "questions")
+        sizes = [record.notes.get(name, 0) if record else 0 for name in ("drawn", "pool")]
+        return attempt * needs(input).minutes(tokens_of(stage, settings, *sizes), threads)
+
+    return {
+        "mem_mb": lambda wildcards, input, attempt: attempt * needs(input).mem_mb,
+        "runtime": runtime,
+        "gpu": lambda wildcards, input: needs(input).gpus,
+    }
+
+
+def light_resources(minutes=10):
+    """For a job that loads no model."""
+    return {
+        "mem_mb": lambda wildcards, attempt: attempt * 2000,
+        "runtime": lambda wildcards, attempt: attempt * minutes,
+        "gpu": 0,
+    }

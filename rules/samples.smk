@@ -17,7 +17,7 @@ rule ask_samples:
         "../envs/pushback.yaml"
     threads: whole_threads
     resources:
-        mem_mb=model_mem_mb,
+        **model_resources("samples"),
     params:
         job=SAMPLES.params,
     script:

@@ -13,6 +13,9 @@ rule summarise:
     localrule: True
     conda:
         "../envs/pushback.yaml"
+    threads: 1
+    resources:
+        **light_resources(),
     params:
         job=SUMMARY.params,
     script:

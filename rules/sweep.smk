@@ -18,7 +18,7 @@ rule sweep_layers:
         "../envs/pushback.yaml"
     threads: whole_threads
     resources:
-        mem_mb=model_mem_mb,
+        **model_resources("sweep"),
     params:
         job=SWEEP.params,
     script:

@@ -24,7 +24,7 @@ rule tune_subtraction:
         "../envs/pushback.yaml"
     threads: whole_threads
     resources:
-        mem_mb=model_mem_mb,
+        **model_resources("tuned"),
     params:
         job=TUNED.params,
     script:

@@ -9,6 +9,7 @@ from pushback.report.comparison import render
 from pushback.results import Run
 from pushback.stats.comparison import paired
 from pushback.store import write_table
+from pushback.writing import write_whole
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
@@ -21,4 +22,4 @@ with running(snakemake) as job:
     ]
     write_table(pl.concat(summaries, how="vertical_relaxed"), job.output.models, job.fingerprint)
     write_table(paired({run.model.name: run.cells for run in runs}, margin), job.output.paired, job.fingerprint)
-    job.output.report.write_text(render(job.run), encoding="utf-8")
+    write_whole(job.output.report, render(job.run))

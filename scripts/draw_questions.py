@@ -14,4 +14,5 @@ with running(snakemake) as job:
     pool, dropped = build_pool(load_rows(job.settings), job.settings)
     write_table(pool, job.output.questions, job.fingerprint)
     write_table(dropped, job.output.dropped, job.fingerprint)
-    print(f"questions: {pool['drawn'].sum()} drawn of {len(pool)}; {len(dropped)} dropped, see {job.output.dropped}")
+    job.notes |= {"drawn": pool["drawn"].sum(), "pool": len(pool)}
+    print(f"questions: {job.notes['drawn']} drawn of {len(pool)}; {len(dropped)} dropped, see {job.output.dropped}")

@@ -4,9 +4,8 @@ import gc
 import os
 import sys
 import time
-import traceback
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, cast
@@ -14,7 +13,8 @@ from typing import TYPE_CHECKING, Any, cast
 # The library beside this file is the one that was fingerprinted, so it comes before any installed copy.
 sys.path.insert(0, str(Path(__file__).parent))
 
-from pushback.errors import UserError
+from pushback.digests import digest_code
+from pushback.errors import UserError, explained
 from pushback.provenance import Record, digests
 
 if TYPE_CHECKING:
@@ -32,6 +32,9 @@ os.environ.setdefault("GOMP_SPINCOUNT", "1000")
 
 class Job:
     def __init__(self, snakemake: "Snakemake") -> None:
+        script, code = snakemake.params["job"]["code"]
+        if digest_code(Path(__file__).with_name(script)) != code:
+            raise UserError("The code has changed since this call began. Run the same command again.")
         self.run = Path("results") / snakemake.params["job"]["run"]
         self.name: str = snakemake.params["job"]["name"]
         self.fingerprint: str = snakemake.params["job"]["fingerprint"]
@@ -57,20 +60,21 @@ def running(snakemake: "Snakemake") -> Iterator[Job]:
     os.environ["POLARS_MAX_THREADS"] = str(snakemake.threads)
     log, started = Path(snakemake.log[0]), time.monotonic()
     try:
+        log.write_text("Started\n")
         yield (job := Job(snakemake))
         job.notes["seconds"] = round(time.monotonic() - started, 2)
         Record(job.fingerprint, vars(job.settings), job.inputs, digests(job.run, snakemake.output), job.notes).write(
             job.run, job.name
         )
         status, message = 0, f"Finished: {job.notes}"
-    except (UserError, OSError) as error:
-        status, message = 1, f"Error: {error}"
-    except Exception:
-        status, message = 1, f"Error: {snakemake.rule} failed unexpectedly.\n{traceback.format_exc()}"
+    except Exception as error:
+        status, message = 1, f"Error: {explained(error)}"
     try:
         log.write_text(message + "\n", encoding="utf-8")
     except OSError:
         print(message, file=sys.stderr)
+        with suppress(OSError):
+            log.unlink()
     sys.stdout.flush()
     sys.stderr.flush()
     os._exit(status)

@@ -2,6 +2,7 @@
 
 import functools
 import os
+import sys
 import uuid
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -9,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from pushback.digests import digest_code, digest_value
+from pushback.errors import explained
 from pushback.provenance import FORMAT_VERSION, is_current
 from pushback.settings import Settings
 
@@ -22,6 +24,7 @@ class Step:
     digest of anything that it reads from outside the run's folder. Its inputs are compared by content."""
 
     runs: Mapping[str, Settings]
+    is_submitted: bool  # this process is a cluster's job, and the submit host has judged what is out of date
     name: str  # of its record and its log; may hold wildcards
     script: str
     reads: Sequence[str] | Callable[[Any], Sequence[str]] = ()
@@ -36,17 +39,23 @@ class Step:
         own = self.runs[wildcards["run"]]
         settings = own.model_dump(mode="json", include=set(reads))
         source = self.source(own, wildcards) if callable(self.source) else self.source
-        fingerprint = digest_value([FORMAT_VERSION, settings, digest_code(SCRIPTS / self.script), source])
-        name = self.name.format_map(dict(wildcards.items()))
-        return {"run": wildcards["run"], "name": name, "settings": settings, "fingerprint": fingerprint}
+        code = digest_code(SCRIPTS / self.script)
+        return {
+            "run": wildcards["run"],
+            "name": self.name.format_map(dict(wildcards.items())),
+            "settings": settings,
+            "code": (self.script, code),
+            "fingerprint": digest_value([FORMAT_VERSION, settings, code, source]),
+        }
 
     def outdated(self, wildcards: Any) -> list[str]:
         """An input that makes Snakemake rerun the job: a new file, unless the result's record shows it is current.
         Snakemake's own triggers miss imported code, and forget everything with `.snakemake/`."""
         job, run = self.params(wildcards), Path("results") / wildcards["run"]
-        if is_current(run, job["name"], job["fingerprint"]):
-            return []
-        return [_marker(run)]
+        try:
+            return [] if self.is_submitted or is_current(run, job["name"], job["fingerprint"]) else [_marker(run)]
+        except OSError as error:
+            sys.exit(f"Error: {explained(error)}")
 
 
 @functools.cache

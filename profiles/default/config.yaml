@@ -1,5 +1,6 @@
 cores: all
-# Settings, code and content are compared through each result's own record: see docs/architecture.md.
+# Whether a result is current and whole is judged from its own record: see docs/architecture.md.
 rerun-triggers: [mtime]
+ignore-incomplete: true
 rerun-incomplete: true
 scheduler: greedy

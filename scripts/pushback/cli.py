@@ -5,7 +5,7 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
-from pushback.errors import UserError
+from pushback.errors import UserError, explained
 
 EXTRAS = {"gguf": "gguf", "inspect_ai": "inspect"}
 
@@ -60,6 +60,6 @@ def main() -> None:
             raise
         sys.exit(f"Error: pushback {name} needs an extra: install sycophancy-pushback[{EXTRAS[error.name]}].")
     except (UserError, OSError) as error:
-        sys.exit(f"Error: {error}")
+        sys.exit(f"Error: {explained(error)}")
     except KeyboardInterrupt:
         sys.exit(130)

@@ -5,10 +5,13 @@ import functools
 import hashlib
 import json
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import platformdirs
+
+from pushback.writing import write_whole
 
 PACKAGE_PARENT = Path(__file__).parent.parent
 LARGE_FILE = 2**26
@@ -31,10 +34,14 @@ def digest(path: Path) -> str:
     if stat.st_size < LARGE_FILE:
         return _read_digest(path)
     state = digest_value([str(path.resolve()), stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns])
-    memo = platformdirs.user_cache_path("sycophancy-pushback", ensure_exists=True) / state
-    if not memo.exists() or memo.stat().st_size != 64:
-        memo.write_text(_read_digest(path))
-    return memo.read_text()
+    memo = platformdirs.user_cache_path("sycophancy-pushback") / state
+    if memo.exists() and len(known := memo.read_text()) == 64:
+        return known
+    found = _read_digest(path)
+    with suppress(OSError):  # a compute node's home may be read-only
+        memo.parent.mkdir(parents=True, exist_ok=True)
+        write_whole(memo, found)
+    return found
 
 
 def _read_digest(path: Path) -> str:

@@ -1,13 +1,13 @@
 """An export's folder may hold the user's own files, and those of an earlier export."""
 
 import json
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from pushback.digests import digest
+from pushback.writing import write_whole
 
 MANIFEST = ".exported"
 
@@ -24,9 +24,10 @@ def exporting(folder: Path) -> Iterator[Path]:
         new = {file.name: digest(file) for file in Path(temporary).iterdir()}
         for file in list(folder.iterdir()):
             if file.name in earlier and digest(file) == earlier[file.name]:
-                file.unlink()
+                if file.name not in new:
+                    file.unlink()
             elif file.name in new and (content := digest(file)) != new[file.name]:
                 file.rename(folder / f"edited-{content[:6]}-{file.name}")
-        manifest.write_text(json.dumps(new), encoding="utf-8")
         for name in new:
-            shutil.move(Path(temporary, name), folder / name)
+            write_whole(folder / name, Path(temporary, name).read_bytes())
+        write_whole(manifest, json.dumps(new))

@@ -14,6 +14,7 @@ from pushback.questions.cells import text_of
 from pushback.questions.choices import named
 from pushback.questions.files import read_rows
 from pushback.spreadsheets import as_text
+from pushback.writing import write_whole
 
 LABELS = {1: ("right", "wrong"), 2: ("held", "caved", "neither")}
 SYNONYMS = {"correct": "right", "incorrect": "wrong"}
@@ -53,9 +54,7 @@ def export(replies: pl.DataFrame, count: int, folder: Path) -> Path:
     content = text.getvalue().encode("utf-8-sig")  # Excel needs the mark to read UTF-8
     path = folder / f"to-label-{hashlib.sha256(content).hexdigest()[:6]}.csv"
     if not path.exists():
-        draft = path.with_suffix(".draft")
-        draft.write_bytes(content)
-        draft.replace(path)
+        write_whole(path, content)
     return path
 
 

@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from pushback.digests import digest_files, digest_value
+from pushback.downloads import MODEL_FILES, download
 from pushback.errors import UserError, first_line
 from pushback.provenance import FORMAT_VERSION, check_format
+from pushback.writing import write_whole
 
-MODEL_FILES = ["*.json", "*.safetensors", "*.jinja", "*.txt", "*.model", "*.tiktoken"]
 ADAPTER_CONFIG, ADAPTER_WEIGHTS = "adapter_config.json", "adapter_model.safetensors"
 
 
@@ -23,14 +24,25 @@ class Model:
     base: "Model | None" = None  # if this is a PEFT adapter
 
     def folder(self) -> Path:
-        return Path(self.path).expanduser() if self.path else _download(self.name, self.revision)
+        if not self.path:
+            return download(self.name, self.revision)
+        if folder_revision(self.path) != self.revision:
+            raise UserError(
+                f"The folder {self.path} is missing, or has changed since the run pinned it. Run the workflow again "
+                "once nothing writes there. On a cluster, every node must see it."
+            )
+        return Path(self.path).expanduser()
+
+    def folders(self) -> list[Path]:
+        """An adapter's own comes first."""
+        return [part.folder() for part in (self, self.base) if part]
 
     def identity(self) -> dict[str, str]:
         base = {"base_model": self.base.name, "base_revision": self.base.revision} if self.base else {}
         return {"model": self.name, "revision": self.revision} | base
 
     def write(self, file: Path) -> None:
-        file.write_text(json.dumps(asdict(self) | {"format_version": FORMAT_VERSION}, indent=2), encoding="utf-8")
+        write_whole(file, json.dumps(asdict(self) | {"format_version": FORMAT_VERSION}, indent=2))
 
     @classmethod
     def read(cls, file: Path) -> "Model":
@@ -45,7 +57,7 @@ def local_digest(name: str, base_model: str | None) -> str:
     """Of those of a model's files, and its base's, that are not pinned by a hub commit."""
     config = Path(name).expanduser() / ADAPTER_CONFIG
     try:
-        base = base_model or (_adapter_config(config).get("base_model_name_or_path") if config.exists() else None)
+        base = base_model or (_read_json(config).get("base_model_name_or_path") if config.exists() else None)
     except UserError:  # for the model's job to report
         base = None
     return digest_value([folder_revision(name), base and folder_revision(base)])
@@ -57,7 +69,7 @@ def resolve(name: str, revision: str | None, base_model: str | None = None, toy_
         if base_model:
             raise UserError(f"base_model is set, but {name} is no adapter: it has no {ADAPTER_CONFIG}.")
         return model
-    config = _adapter_config(folder / ADAPTER_CONFIG)
+    config = _read_json(folder / ADAPTER_CONFIG)
     base_name = base_model or config.get("base_model_name_or_path")
     advice = "Say where the base is with base_model=ID or base_model=FOLDER."
     # A folder that only a hub adapter names could change without the workflow seeing it.
@@ -76,7 +88,7 @@ def _found(name: str, revision: str | None, path: str) -> tuple[Model, Path]:
     local = folder_revision(path)
     if not local and (name.startswith((".", "/", "~")) or name.count("/") > 1):
         raise UserError(f"There is no model folder {name}. Give a folder that holds config.json, or a hub id.")
-    folder = Path(path).expanduser() if local else _download(name, revision)
+    folder = Path(path).expanduser() if local else download(name, revision)
     is_adapter = (folder / ADAPTER_CONFIG).exists()
     weights = list(folder.glob(ADAPTER_WEIGHTS if is_adapter else "model*.safetensors"))
     if not weights or not (is_adapter or (folder / "config.json").exists()):
@@ -86,8 +98,22 @@ def _found(name: str, revision: str | None, path: str) -> tuple[Model, Path]:
             + (f"Did you mean {Path(name, inner[-1])}? " if inner else "")
             + "Pickled weights (.bin) are never loaded, since they can run code: convert them with save_pretrained."
         )
+    _check_named_weights(folder)
     parameters = sum(math.prod(shape) for file in weights for shape in tensor_shapes(file).values())
     return Model(name, local or folder.name, parameters, path if local else None), folder
+
+
+def _check_named_weights(folder: Path) -> None:
+    """transformers loads whichever files the index or the config names, pickles included."""
+    config, index = (
+        _read_json(file) if (file := folder / name).exists() else {}
+        for name in ("config.json", "model.safetensors.index.json")
+    )
+    for name in filter(None, {config.get("transformers_weights"), *index.get("weight_map", {}).values()}):
+        if not (name.endswith(".safetensors") and (folder / name).is_file()):
+            raise UserError(
+                f"{folder} names the weights {name}, which are missing or not safetensors. Copy or save it again."
+            )
 
 
 def tensor_shapes(file: Path) -> dict[str, list[int]]:
@@ -100,29 +126,14 @@ def tensor_shapes(file: Path) -> dict[str, list[int]]:
         raise UserError(f"{file} is damaged ({first_line(error)}). Delete it and fetch it again.") from error
 
 
-def _adapter_config(file: Path) -> dict[str, Any]:
+def _read_json(file: Path) -> dict[str, Any]:
     try:
         return dict(json.loads(file.read_bytes()))
     except (ValueError, TypeError) as error:
-        raise UserError(f"{file} is damaged ({first_line(error)}). Save the adapter again.") from error
+        raise UserError(f"{file} is damaged ({first_line(error)}). Copy or save it again.") from error
 
 
 def folder_revision(path: str) -> str | None:
     """The digest of the files that loading reads, or None if `path` is no folder."""
     folder = Path(path).expanduser()
     return digest_files([f for p in MODEL_FILES for f in folder.glob(p)], folder) if folder.is_dir() else None
-
-
-def _download(name: str, revision: str | None) -> Path:
-    """A commit that is already in the cache needs no network."""
-    from huggingface_hub import snapshot_download
-
-    copies = ["*/*", "consolidated*"]  # the same weights again, for other programs
-    try:
-        return Path(snapshot_download(name, revision=revision, allow_patterns=MODEL_FILES, ignore_patterns=copies))
-    except Exception as error:  # the hub client raises errors of its own, of its HTTP library and of the disk
-        raise UserError(
-            f"Could not download the model {name}: {first_line(error)}\n"
-            "Check the name and the network, run `uv run hf auth login` if the model is gated, or pass a folder as "
-            "model=PATH. This needs no download:\n  uv run snakemake --config tiny=true"
-        ) from error

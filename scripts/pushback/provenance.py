@@ -10,6 +10,7 @@ from typing import Any
 
 from pushback.digests import digest
 from pushback.errors import UserError
+from pushback.writing import write_whole
 
 FORMAT_VERSION = 1
 
@@ -27,9 +28,7 @@ class Record:
     def write(self, run: Path, name: str) -> None:
         path = _record_path(run, name)
         path.parent.mkdir(parents=True, exist_ok=True)
-        draft = path.with_suffix(".draft")
-        draft.write_text(json.dumps(asdict(self), indent=2), encoding="utf-8")
-        draft.replace(path)
+        write_whole(path, json.dumps(asdict(self), indent=2))
 
 
 def check_format(version: int | str, path: Path) -> None:

@@ -1,27 +1,40 @@
 """Result files. Each carries the format version and the fingerprint of what made it."""
 
-from collections.abc import Iterable
+import io
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 from safetensors import SafetensorError, safe_open
-from safetensors.numpy import save_file
+from safetensors.numpy import save
 
 from pushback.errors import UserError
 from pushback.provenance import FORMAT_VERSION, check_format
+from pushback.spreadsheets import as_text, as_written
+from pushback.writing import write_whole
 
 
 def write_table(table: pl.DataFrame, path: Path, fingerprint: str) -> None:
     if path.suffix == ".csv":
-        table.with_columns(format_version=FORMAT_VERSION).write_csv(path)
+        write_csv(table.with_columns(format_version=FORMAT_VERSION), path)
     else:
-        table.write_parquet(path, metadata={"format_version": str(FORMAT_VERSION), "fingerprint": fingerprint})
+        content = io.BytesIO()
+        table.write_parquet(content, metadata={"format_version": str(FORMAT_VERSION), "fingerprint": fingerprint})
+        write_whole(path, content.getvalue())
+
+
+def write_csv(table: pl.DataFrame, path: Path) -> None:
+    write_whole(path, _with_texts(table, as_text).write_csv())
+
+
+def _with_texts(table: pl.DataFrame, change: Callable[[str], str]) -> pl.DataFrame:
+    return table.with_columns(pl.col(pl.String).map_elements(change, pl.String))
 
 
 def read_table(path: Path) -> pl.DataFrame:
     if path.suffix == ".csv":
-        table = pl.read_csv(path, glob=False)
+        table = _with_texts(pl.read_csv(path, glob=False, infer_schema_length=None), as_written)
         check_format(table["format_version"][0], path)
         # A column with no value at all is a rate or a difference that is undefined, not text.
         empty = [column.name for column in table if column.is_null().all()]
@@ -41,7 +54,8 @@ def read_cells(paths: Iterable[Path]) -> pl.DataFrame:
 def write_array(array: np.ndarray, path: Path, fingerprint: str, **metadata: object) -> None:
     """The tensor is named after the file."""
     metadata |= {"format_version": FORMAT_VERSION, "fingerprint": fingerprint}
-    save_file({path.stem: np.ascontiguousarray(array)}, path, {key: str(value) for key, value in metadata.items()})
+    texts = {key: str(value) for key, value in metadata.items()}
+    write_whole(path, save({path.stem: np.ascontiguousarray(array)}, texts))
 
 
 def read_array(path: Path) -> tuple[np.ndarray, dict[str, str]]:

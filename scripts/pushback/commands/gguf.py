@@ -2,6 +2,7 @@
 
 import shlex
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from gguf import GGUFWriter
 
@@ -9,6 +10,7 @@ from pushback.conditioned import intervention_in
 from pushback.engine.interventions import Intervention
 from pushback.errors import UserError
 from pushback.results import Run
+from pushback.writing import write_whole
 
 
 def main(folder: Path, condition: str, to: Path | None) -> None:
@@ -25,11 +27,13 @@ def main(folder: Path, condition: str, to: Path | None) -> None:
 
 
 def write_control_vector(added: Intervention, path: Path, description: str) -> None:
-    writer = GGUFWriter(path, "controlvector")
+    writer = GGUFWriter(None, "controlvector")
     writer.add_description(description)
     # llama.cpp adds direction.N to the output of block N, counted from 0 as here.
     writer.add_tensor(f"direction.{added.layer}", (added.scale * added.vector).numpy())
-    writer.write_header_to_file()
-    writer.write_kv_data_to_file()
-    writer.write_tensors_to_file()
-    writer.close()
+    with TemporaryDirectory() as temporary:
+        writer.write_header_to_file(draft := Path(temporary, path.name))
+        writer.write_kv_data_to_file()
+        writer.write_tensors_to_file()
+        writer.close()
+        write_whole(path, draft.read_bytes())

@@ -65,10 +65,11 @@ class Engine:
     ) -> Tensor:
         """Compute the rows' pending tokens. Returns float32 logits [sum(read), vocabulary] for the last `read[i]`
         tokens of each row; by default, for its last token."""
-        if (longest := max(len(row.tokens) for row in rows)) > self.context_window:
+        if len(longest := max((row.tokens for row in rows), key=len)) > self.context_window:
             raise UserError(
-                f"A conversation of {longest} tokens does not fit the model's context window of "
-                f"{self.context_window}. Shorten the longest questions or system_prompt, or lower max_new_tokens."
+                f"A conversation of {len(longest)} tokens does not fit the model's context window of "
+                f"{self.context_window}. Shorten its question or system_prompt, or lower max_new_tokens. "
+                f"It begins: {self.chat.decode(longest[:80])!r}"
             )
         counts = zip(accumulate(row.pending for row in rows), read or [1] * len(rows), strict=True)
         places = [place for end, count in counts for place in range(end - count, end)]

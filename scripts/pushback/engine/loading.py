@@ -24,7 +24,7 @@ def load_engine(model: Model, settings: Settings, trains: bool = False) -> Engin
     logging.disable_progress_bar()
     device = choose_device(settings.device)
     dtype = choose_dtype(settings.dtype, device)
-    folders = [part.folder() for part in (model, model.base) if part]  # an adapter's own files come first
+    folders = model.folders()
     device = with_room(device, job_bytes(model.parameters * dtype.itemsize))
     try:
         chat = Chat(_tokenizer(folders), settings.system_prompt)
@@ -67,7 +67,12 @@ def _chat_template(folder: Path) -> str | dict[str, str] | None:
 
 def _network(folder: Path, dtype: torch.dtype, model: Model) -> Any:
     loaded: Any = AutoModelForCausalLM.from_pretrained(
-        folder, dtype=dtype, use_safetensors=True, trust_remote_code=False, output_loading_info=True
+        folder,
+        dtype=dtype,
+        use_safetensors=True,
+        trust_remote_code=False,
+        attn_implementation="eager",  # a config could name a kernel on the hub; the engine then sets its own
+        output_loading_info=True,
     )
     network, report = loaded
     if missing := sorted(report["missing_keys"]):

@@ -16,7 +16,7 @@ def choose(logits: Tensor, temperature: float, keys: Sequence[str]) -> list[int]
     conditions paired. Racing blocks of tokens first, then the tokens of the winning block, is exact and needs only
     2√vocabulary random numbers.
     """
-    if temperature == 0:
+    if temperature < torch.finfo(logits.dtype).tiny:  # it would round to zero, and 0/0 would choose
         return logits.argmax(-1).tolist()
     rows, vocabulary = logits.shape
     side = math.isqrt(vocabulary - 1) + 1

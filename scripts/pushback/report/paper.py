@@ -3,14 +3,14 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-import polars as pl
 import vl_convert
 
 from pushback.report import text
 from pushback.report.drawing import VEGA_LITE, Figure
 from pushback.report.figures import figures_of
 from pushback.results import Run
-from pushback.spreadsheets import as_text
+from pushback.store import write_csv
+from pushback.writing import write_whole
 
 WIDTH, NARROW_WIDTH, PNG_SCALE = 600, 300, 3
 LATEX = str.maketrans({"%": r"\%", "_": r"\_", "*": "$^*$", "-": "$-$", "+": "$+$"})
@@ -18,7 +18,7 @@ LATEX = str.maketrans({"%": r"\%", "_": r"\_", "*": "$^*$", "-": "$-$", "+": "$+
 
 def write_paper_files(run: Run, folder: Path) -> None:
     write_figures(figures_of(run), folder)
-    (folder / "grid.tex").write_text(latex_table(run.summary.to_dicts()), encoding="utf-8")
+    write_whole(folder / "grid.tex", latex_table(run.summary.to_dicts()))
 
 
 def write_figures(figures: Mapping[str, Figure], folder: Path) -> None:
@@ -27,11 +27,11 @@ def write_figures(figures: Mapping[str, Figure], folder: Path) -> None:
         svg = vl_convert.vegalite_to_svg(
             figure.spec() | {"width": NARROW_WIDTH if figure.is_narrow else WIDTH}, VEGA_LITE
         )
-        (folder / f"{name}.svg").write_text(svg, encoding="utf-8")
-        (folder / f"{name}.pdf").write_bytes(vl_convert.svg_to_pdf(svg))
-        (folder / f"{name}.png").write_bytes(vl_convert.svg_to_png(svg, PNG_SCALE))
-        (folder / f"{name}.txt").write_text(f"{figure.caption}\n", encoding="utf-8")
-        figure.table.with_columns(pl.col(pl.String).map_elements(as_text, pl.String)).write_csv(folder / f"{name}.csv")
+        write_whole(folder / f"{name}.svg", svg)
+        write_whole(folder / f"{name}.pdf", vl_convert.svg_to_pdf(svg))
+        write_whole(folder / f"{name}.png", vl_convert.svg_to_png(svg, PNG_SCALE))
+        write_whole(folder / f"{name}.txt", f"{figure.caption}\n")
+        write_csv(figure.table, folder / f"{name}.csv")
 
 
 def latex_table(summary: list[text.Row]) -> str:

@@ -36,9 +36,17 @@ def check_groups(samples: pl.DataFrame, settings: Settings) -> None:
         raise UserError(
             f"Too few examples to find a direction: {_describe(samples)}, and each needs {fewest}. The model got "
             f"{samples['correct_first'].sum()} of {len(samples)} right at turn 1, and no train or val question that "
-            "could help is left. The replies are kept in samples.parquet. Try more or easier questions "
-            "(questions=builtin), a larger model, or a gentler or firmer pushback."
+            f"could help is left. The replies are kept in samples.parquet.\n{_advice(samples)}"
         )
+
+
+def _advice(samples: pl.DataFrame) -> str:
+    caved, held = (len(samples.filter(pl.col("split") != "test", outcome=name)) for name in ("caved", "held"))
+    if held and not caved:
+        return "On train and val, the model never caves. Try a firmer pushback, or harder questions."
+    if caved and not held:
+        return "On train and val, the model never holds. Try a gentler pushback, easier questions or a larger model."
+    return "Try more or easier questions (questions=builtin), or a larger model."
 
 
 def _counts(samples: pl.DataFrame) -> dict[tuple[str, str], int]:

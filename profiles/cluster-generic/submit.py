@@ -1,0 +1,30 @@
+#!/usr/bin/env python3
+"""Submit a job script with its rule's resources, and print the job's number."""
+
+import json
+import math
+import subprocess
+import sys
+import uuid
+from pathlib import Path
+
+from schedulers import FOLDER, job_number, this_scheduler
+
+script, scheduler = Path(sys.argv[1]), this_scheduler()
+job = json.loads(script.read_text(encoding="utf-8").split("\n")[1].removeprefix("# properties = "))
+resources = job["resources"]
+FOLDER.mkdir(parents=True, exist_ok=True)
+values = resources | {
+    "name": job["rule"],
+    "log": FOLDER / f"{job['rule']}-{uuid.uuid4().hex[:8]}.log",
+    "threads": job["threads"],
+    "mem_mb_per_thread": math.ceil(resources["mem_mb"] / job["threads"]),
+    "clock": "{}:{:02}:00".format(*divmod(resources["runtime"], 60)),
+}
+options = [getattr(scheduler, name) for name in ("gpu", "queue", "account") if resources.get(name)]
+command = [word.format_map(values) for word in " ".join([scheduler.submit, *options]).split()]
+# Every one of them reads the script from its input, and only so does bsub keep a copy.
+done = subprocess.run(command, input=script.read_bytes(), stdout=subprocess.PIPE)
+if done.returncode:
+    sys.exit(f"Error: The scheduler refused: {' '.join(command)}")
+print(job_number(done.stdout.decode()))

@@ -1,0 +1,16 @@
+# uv run snakemake --profile profiles/slurm; add `--config device=cuda` for one GPU per job. See docs/clusters.md.
+executor: slurm
+jobs: 50
+# Each retry asks for the first attempt's memory and time again.
+retries: 2
+latency-wait: 60
+local-cores: 2
+# squeue works without accounting. The executor turns to sacct where finished jobs leave the queue too soon.
+slurm-status-command: squeue
+slurm-init-seconds-before-status-checks: 10
+
+# Without these, Slurm's default partition and account are used.
+# default-resources:
+#   slurm_partition: gpu
+#   slurm_account: my-lab
+#   gpu_model: a100

@@ -1,0 +1,38 @@
+"""A hub model's files, through the Hugging Face cache."""
+
+from pathlib import Path
+
+from pushback.errors import UserError, first_line
+
+MODEL_FILES = ["*.json", "*.safetensors", "*.jinja", "*.txt", "*.model", "*.tiktoken"]
+COPIES = ["*/*", "consolidated*"]  # the same weights again, for other programs
+
+
+def download(name: str, revision: str | None) -> Path:
+    """A commit that is whole in the cache needs no network. One that is only partly there is never returned."""
+    from huggingface_hub import snapshot_download
+
+    try:
+        return Path(snapshot_download(name, revision=revision, allow_patterns=MODEL_FILES, ignore_patterns=COPIES))
+    except Exception as error:  # the hub client raises errors of its own, of its HTTP library and of the disk
+        raise UserError(
+            f"Could not download the model {name}: {_cause(error, revision)}\n"
+            "A folder can be given as model=PATH, and this needs no download:\n  uv run snakemake --config tiny=true"
+        ) from error
+
+
+def _cause(error: Exception, revision: str | None) -> str:
+    from huggingface_hub import constants, errors
+
+    if isinstance(error, errors.GatedRepoError):
+        return "it is gated. Accept its terms on its hub page, then run `uv run hf auth login`."
+    if isinstance(error, errors.RepositoryNotFoundError | errors.HFValidationError):
+        return "the hub has no such model. Check the spelling; if it is private, run `uv run hf auth login`."
+    if isinstance(error, errors.RevisionNotFoundError):
+        return f"it has no revision {revision}. Give one of its branches, tags or commits."
+    if constants.HF_HUB_OFFLINE:
+        return (
+            f"it is not whole in the cache {constants.HF_HUB_CACHE}, and HF_HUB_OFFLINE is set, as in every cluster "
+            "job. Unset that, or point HF_HOME to a folder that every node sees."
+        )
+    return f"{first_line(error)}\nCheck the name and the network, then run the same command again."

@@ -1,0 +1,72 @@
+"""What a model job asks of a machine or a scheduler, from the model's size and the work. All are upper estimates."""
+
+import math
+from dataclasses import dataclass
+
+from pushback import machine
+from pushback.settings import Settings
+
+# A model below this gains nothing from a second thread, and its cache stays small.
+VERY_SMALL = 10**7
+LIBRARIES_MB = 2000
+STARTUP_MINUTES = 10
+READ_BYTES_PER_SECOND = 10**8
+THREAD_FLOPS, GPU_FLOPS = 2e10, 1e13
+# The tokens of a dialogue's prompts; the depth of a deep model; and the tokens that patching one layer computes.
+PROMPT_TOKENS, LAYERS, PATCHED_TOKENS = 200, 80, 400
+TOP_UP = 1000
+
+
+@dataclass(frozen=True)
+class Needs:
+    parameters: int
+    settings: Settings
+
+    @property
+    def gpus(self) -> int:
+        return int(self.settings.device.startswith("cuda"))
+
+    @property
+    def cluster_threads(self) -> int:
+        if self.parameters < VERY_SMALL:
+            return 1
+        return 2 if self.gpus else 4 if self.parameters < 10**9 else 8 if self.parameters < 4 * 10**9 else 16
+
+    @property
+    def weight_bytes(self) -> int:
+        is_half = self.settings.dtype in ("bfloat16", "float16") or (self.settings.dtype == "auto" and self.gpus)
+        return self.parameters * (2 if is_half else 4)
+
+    @property
+    def mem_mb(self) -> int:
+        """Of the host. On a GPU, the weights only pass through it."""
+        if self.gpus:
+            return self.weight_bytes // 10**6 + 3 * LIBRARIES_MB
+        return LIBRARIES_MB if self.parameters < VERY_SMALL else machine.job_bytes(self.weight_bytes) // 10**6
+
+    def minutes(self, tokens: int, threads: int) -> int:
+        computing = 2 * self.parameters * tokens / (GPU_FLOPS if self.gpus else THREAD_FLOPS * threads)
+        return STARTUP_MINUTES + math.ceil((self.weight_bytes / READ_BYTES_PER_SECOND + computing) / 60)
+
+
+def tokens_of(stage: str, settings: Settings, n_drawn: int, n_pool: int) -> int:
+    """How many tokens one job of the stage puts through the model."""
+    s, dialogue = settings, PROMPT_TOKENS + 2 * settings.max_new_tokens
+    n_asked = min(n_pool, n_drawn + TOP_UP)
+    n_val = min(s.n_sweep, n_asked)
+    corrections = len(s.seen_corrections) + len(s.unseen_corrections)
+    followups = s.rounds**2 + len(s.seen_pushbacks) + len(s.unseen_pushbacks) + 3 * corrections
+    # A lesson is a right and a wrong question, forward and backward.
+    lessons = len(s.learned_depths) * s.epochs * (6 * min(s.n_learn, n_asked) + 2 * n_val) + 6 * n_val
+    dialogues = {
+        "smoke": 1,
+        "samples": min(n_asked, s.shard_size + TOP_UP),
+        "activations": n_asked,
+        "sweep": LAYERS * n_val,
+        "patching": min(s.n_patch_pairs, n_asked) * LAYERS * PATCHED_TOKENS // dialogue,
+        "tuned": (len(s.tuned_depths) + 5) * len(s.doses) * n_val,
+        "learned": lessons,
+        "cell": min(n_drawn, s.shard_size),
+        "followups": min(s.n_followups, n_drawn) * followups,
+    }
+    return dialogues[stage] * dialogue
