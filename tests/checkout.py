@@ -5,15 +5,33 @@ import re
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
+
+from pushback.store import read_array, read_table
 
 ROOT = Path(__file__).parent.parent
 BIN = Path(sys.executable).parent
 
 
+def wait_until(condition, seconds=180):
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+    return found
+
+
+def tables(run):
+    """Every table and tensor of a run, by its path."""
+    found = {file: read_table(file).rows() for pattern in ("*.parquet", "*.csv") for file in run.rglob(pattern)}
+    found |= {file: read_array(file)[0].tolist() for file in run.glob("*.safetensors")}
+    return {file.relative_to(run).as_posix(): content for file, content in found.items()}
+
+
 class Checkout:
-    def __init__(self, path, results_from=None):
-        self.path, self.run = path, path / "results/tiny"
+    def __init__(self, path, results_from=None, enter=()):
+        self.path, self.run, self.enter = path, path / "results/tiny", enter
         if (path / "Snakefile").exists():
             return
         for folder in ("config", "envs", "profiles", "rules", "scripts"):
@@ -25,20 +43,25 @@ class Checkout:
     def snakemake(self, *arguments, **options):
         return self.command("snakemake", *arguments, **options)
 
-    def command(self, name, *arguments, offline=True, fails=False, typed=""):
-        """A command of the tests' own environment, on this copy's code."""
+    def start(self, name, *arguments, offline=True):
+        """A command of the tests' own environment, on this copy's code, in a process group of its own."""
         environment = os.environ | {"PYTHONPATH": str(self.path / "scripts"), "HF_HUB_OFFLINE": str(int(offline))}
-        done = subprocess.run(
-            [BIN / name, *map(str, arguments)],
-            input=typed,
+        return subprocess.Popen(
+            [*self.enter, BIN / name, *map(str, arguments)],
+            stdin=subprocess.PIPE,
             cwd=self.path,
             env=environment,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,
+            process_group=0,
         )
-        assert bool(done.returncode) == fails, done.stdout
-        return done.stdout
+
+    def command(self, name, *arguments, offline=True, fails=False, typed=""):
+        process = self.start(name, *arguments, offline=offline)
+        output, _ = process.communicate(typed)
+        assert bool(process.returncode) == fails, output
+        return output
 
     def toy(self, *settings, flags=(), fails=False):
         return self.snakemake(*flags, "--config", "tiny=true", *settings, fails=fails)

@@ -1,13 +1,18 @@
 import os
+import re
 import shutil
 
 import pytest
 from filelock import FileLock
 
-from checkout import Checkout
+from checkout import Checkout, tables
 
 # The models here are tiny: more threads only wait for each other.
 os.environ["OMP_NUM_THREADS"] = "1"
+
+
+def pytest_addoption(parser):
+    parser.addoption("--kills", type=int, default=3, help="at how many random moments the toy is killed")
 
 
 @pytest.fixture(scope="session")
@@ -27,3 +32,11 @@ def toy(tmp_path_factory, worker_id):
 @pytest.fixture
 def copied(toy, tmp_path):
     return Checkout(tmp_path, results_from=toy)
+
+
+@pytest.fixture(scope="session")
+def undisturbed(toy, tmp_path_factory):
+    """The tables of the toy with seeds=1."""
+    checkout = Checkout(tmp_path_factory.mktemp("undisturbed"), results_from=toy)
+    checkout.toy("seeds=1")
+    return {name: table for name, table in tables(checkout.run).items() if not re.search("seed-[12]", name)}

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import threading
+from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
@@ -39,9 +40,9 @@ class Hub(BaseHTTPRequestHandler):
         self.wfile.write(BODY)
 
 
-@pytest.fixture
-def hub(tmp_path, monkeypatch):
-    with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
+@contextmanager
+def serving(handler, tmp_path, monkeypatch):
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         server.requests = []
         threading.Thread(target=server.serve_forever, daemon=True).start()
         endpoint = f"http://127.0.0.1:{server.server_port}"
@@ -52,6 +53,12 @@ def hub(tmp_path, monkeypatch):
         monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", False)
         yield server
         server.shutdown()
+
+
+@pytest.fixture
+def hub(tmp_path, monkeypatch):
+    with serving(Hub, tmp_path, monkeypatch) as server:
+        yield server
 
 
 def test_downloaded_once_and_cleaned(hub, monkeypatch):

@@ -1,4 +1,6 @@
 import re
+import shutil
+import subprocess
 import tomllib
 
 import pytest
@@ -7,12 +9,13 @@ import yaml
 from checkout import ROOT
 
 
-def test_the_conda_environment_pins_every_dependency_as_the_lock_file_does():
-    project, lock = (tomllib.loads((ROOT / name).read_text("utf-8")) for name in ("pyproject.toml", "uv.lock"))
-    versions = {package["name"]: package["version"] for package in lock["package"]}
-    names = [re.match(r"[\w-]+", dependency)[0] for dependency in project["project"]["dependencies"]]
-    pinned = yaml.safe_load((ROOT / "envs/pushback.yaml").read_bytes())["dependencies"][-1]["pip"]
-    assert pinned == [f"{name}=={versions[name]}" for name in names]
+@pytest.mark.skipif(not shutil.which("uv"), reason="needs uv")
+def test_the_conda_environment_pins_every_package_as_the_lock_file_does():
+    export = "uv export --frozen --no-hashes --no-dev --no-emit-project --no-annotate --no-header"
+    locked = subprocess.check_output(export.split(), cwd=ROOT, text=True).splitlines()
+    python, _, pip = yaml.safe_load((ROOT / "envs/pushback.yaml").read_bytes())["dependencies"]
+    assert python == "python=3.12"
+    assert pip["pip"] == [line for line in locked if "python_full_version < '3.12'" not in line], "just conda-env"
 
 
 @pytest.mark.parametrize("platform", ["macosx_.*_(arm64|universal2)", "manylinux.*_aarch64", "manylinux.*_x86_64"])

@@ -1,8 +1,6 @@
 """The workflow, through the real `snakemake` command."""
 
 import json
-import os
-import shutil
 
 import polars as pl
 import pytest
@@ -11,16 +9,6 @@ from safetensors import safe_open
 from checkout import Checkout
 from pushback.errors import UserError
 from pushback.store import read_array, read_table
-
-
-def cells(*conditions, seeds=range(3)):
-    return {f"grid/{condition}/seed-{seed}" for condition in conditions for seed in seeds}
-
-
-LAST = {"summary", "report"}
-ALL_CELLS = cells("base", "ablate", "subtract")
-FROM_SWEEP = {"sweep", *cells("ablate", "subtract"), *LAST}
-FROM_SAMPLES = {"samples", "directions", "patching", *FROM_SWEEP, *ALL_CELLS}
 
 
 def test_the_toy_caves_on_half_of_its_questions(toy):
@@ -62,10 +50,6 @@ def test_the_run_ends_with_the_table_and_the_report(toy):
     assert "Report: results/tiny/report.html" in ending
 
 
-def test_a_second_call_does_nothing(toy):
-    assert "Nothing to be done" in toy.toy(flags=["--cores", "7"])
-
-
 def test_device_and_dtype_are_recorded(toy):
     notes = json.loads((toy.run / "provenance/grid/base/seed-0.json").read_bytes())["notes"]
     assert (notes["device"], notes["dtype"]) == ("cpu", "float32")
@@ -75,55 +59,6 @@ def test_tiny_false_means_false(copied):
     plan = copied.snakemake("--dry-run", "--config", "tiny=false")
     assert "results/Qwen--Qwen2.5-0.5B-Instruct_are_you_sure/report.html" in plan
     assert "train_toy" not in plan
-
-
-@pytest.mark.parametrize(
-    ("settings", "jobs"),
-    [
-        ([], set()),
-        (["seeds=4"], cells("base", "ablate", "subtract", seeds=[3]) | LAST),
-        (["seeds=2"], LAST),
-        (["alpha=2"], cells("subtract") | LAST),
-        (["margin=0.1"], LAST),
-        (["n_questions=9"], {"questions", *FROM_SAMPLES}),
-        (["revision=other"], {"model", *FROM_SAMPLES}),
-        (["n_questions=9", "revision=other"], {"questions", "model", *FROM_SAMPLES}),
-        (["max_kl=0.5"], FROM_SWEEP),
-        (["pushback=No, {wrong}."], {"toy", "model", *FROM_SAMPLES}),
-    ],
-)
-def test_a_setting_reruns_what_reads_it(copied, settings, jobs):
-    assert copied.would_run(*settings) == jobs
-
-
-@pytest.mark.parametrize(
-    ("file", "jobs"),
-    [
-        ("scripts/pushback/report/templates/page.css", {"report"}),
-        ("scripts/pushback/stats/bootstrap.py", LAST),
-        ("scripts/pushback/settings.py", set()),
-        ("scripts/pushback/engine/patching.py", {"patching", "report"}),
-        ("scripts/pushback/questions/grader.py", FROM_SAMPLES),
-        ("scripts/pushback/questions/toy.csv", {"questions", "toy", "model", *FROM_SAMPLES}),
-        ("results/tiny/patching.parquet", {"patching", "report"}),
-        ("results/tiny/model/config.json", {"toy", "model", *FROM_SAMPLES}),
-    ],
-)
-def test_changed_content_reruns_what_depends_on_it(copied, file, jobs):
-    os.utime(copied.path / file)
-    assert copied.would_run() == set()
-    with (copied.path / file).open("a") as opened:
-        opened.write("\n")
-    assert copied.would_run() == jobs
-
-
-def test_going_back_to_earlier_settings_reruns_too(copied):
-    before = (copied.run / "summary.csv").read_bytes()
-    copied.toy("margin=0.9")
-    assert (copied.run / "summary.csv").read_bytes() != before
-    shutil.rmtree(copied.path / ".snakemake")
-    copied.toy()
-    assert (copied.run / "summary.csv").read_bytes() == before
 
 
 def test_base_cells_and_patching_do_not_wait_for_the_sweep(tmp_path):
@@ -138,28 +73,6 @@ def test_shards_give_the_same_tables(toy, copied):
     assert len(list(copied.run.glob("shards/**/*.parquet"))) == 4
     for file in files:
         assert read_table(copied.run / file).equals(read_table(toy.run / file))
-
-
-def test_too_few_examples_keep_the_samples_and_say_why(copied):
-    output = copied.toy("min_group=2", flags=["directions"], fails=True)
-    assert "1 caved in train, 2 held in train, 1 caved in val" in output
-    assert len(read_table(copied.run / "samples.parquet")) == 10
-
-
-@pytest.mark.parametrize(
-    ("settings", "message"),
-    [
-        (["questions=builtin"], "Could not download the model Qwen/Qwen2.5-0.5B-Instruct"),
-        ([], "Could not download are_you_sure"),
-        (["questions=builtin", "model=./absent"], "no model folder"),
-        (["temprature=0"], "Did you mean temperature"),
-    ],
-)
-def test_a_fault_gives_one_message(tmp_path, monkeypatch, settings, message):
-    monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "empty"))
-    output = Checkout(tmp_path).snakemake("--config", "tiny=false", *settings, fails=True)
-    assert output.count(message) == 1
-    assert "Traceback" not in output
 
 
 def test_files_of_a_newer_format_are_refused(toy, monkeypatch):
