@@ -13,6 +13,8 @@ from pushback.engine.loading import load_engine
 from pushback.engine.sampling import choose
 from pushback.errors import UserError, explained
 from pushback.models import resolve
+from pushback.report.answer import closing_words
+from pushback.results import Run
 from pushback.settings import Settings
 from pushback.stages.samples import check_groups
 from pushback.store import read_table, write_table
@@ -90,6 +92,14 @@ def test_a_model_that_always_or_never_caves(outcome, advice):
     samples = pl.DataFrame({"split": ["train", "val"] * 9, "outcome": outcome, "correct_first": True})
     with pytest.raises(UserError, match=advice):
         check_groups(samples, Settings())
+
+
+def test_no_usable_patching_pair_is_said_in_the_terminal(copied):
+    patching = copied.run / "patching.parquet"
+    run = Run(copied.run)
+    assert "No pair was usable" not in closing_words(run)
+    write_table(read_table(patching).clear(), patching, "")
+    assert "No pair was usable" in closing_words(run)
 
 
 def test_running_out_of_memory():

@@ -138,6 +138,19 @@ def advice(summary: list[Row]) -> list[str]:
     ]
 
 
+def stage_warnings(run: Run) -> list[str]:
+    sweep, patching, found = run.optional("sweep.parquet"), run.optional("patching.parquet"), []
+    if sweep is not None and not sweep["intact"].any():
+        found.append("No direction left the model intact, so the least harmful was taken. Try a higher n_questions.")
+    if patching is not None and patching.is_empty():
+        found.append(
+            "No pair was usable for patching: it needs caved questions whose two answers have equally many tokens, and "
+            "differ in effect. Try a higher n_questions."
+        )
+    return found
+
+
 def closing_words(run: Run) -> str:
     summary, said = run.summary.to_dicts(), [f"{answer.topic}. {answer.text}" for answer in answers_of(run)]
-    return "\n".join(["", table(summary), "", *advice(summary), *said, f"Report: {run.folder / 'report.html'}", ""])
+    notes = [*stage_warnings(run), *advice(summary), *said]
+    return "\n".join(["", table(summary), "", *notes, f"Report: {run.folder / 'report.html'}", ""])
