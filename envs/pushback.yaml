@@ -1,7 +1,6 @@
 # For `snakemake --sdm conda`. `just conda-env` writes the pins, from uv.lock.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.12
   - pip
