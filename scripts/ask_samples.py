@@ -2,9 +2,10 @@
 
 from typing import TYPE_CHECKING
 
+from job import running
+
 import polars as pl
 
-from job import running
 from model_job import engine_for
 from pushback.stages.dialogue import ask, shard_of
 from pushback.stages.samples import top_up

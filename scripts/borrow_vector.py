@@ -3,9 +3,10 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from job import running
+
 from transformers import AutoConfig
 
-from job import running
 from pushback.borrowing import check_borrowing
 from pushback.models import Model
 from pushback.results import Run

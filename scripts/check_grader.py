@@ -3,9 +3,10 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from job import running
+
 import polars as pl
 
-from job import running
 from pushback.labelling import graded_replies, with_labels
 from pushback.stats.agreement import agreement_by_turn
 from pushback.store import read_table, write_table

@@ -5,9 +5,10 @@ import platform
 import sys
 from typing import TYPE_CHECKING
 
+from job import running
+
 import torch
 
-from job import running
 from model_job import engine_for
 from pushback.engine.decoding import Turn, converse, single
 from pushback.models import Model

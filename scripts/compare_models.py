@@ -2,9 +2,10 @@
 
 from typing import TYPE_CHECKING
 
+from job import running
+
 import polars as pl
 
-from job import running
 from pushback.report.comparison import render
 from pushback.results import Run
 from pushback.stats.comparison import paired

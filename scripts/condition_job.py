@@ -1,6 +1,7 @@
 """The part of a job that puts the model under a condition."""
 
 from job import Job
+
 from model_job import engine_for
 from pushback.engine.chat import Chat
 from pushback.engine.core import Engine

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from job import running
+
 from pushback.report.paper import write_paper_files
 from pushback.results import Run
 

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from job import running
+
 from pushback.questions.pool import build_pool
 from pushback.questions.sources import load_rows
 from pushback.store import write_table

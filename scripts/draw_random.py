@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from job import running
+
 from pushback.stages.controls import random_like
 from pushback.store import read_array, write_array
 

@@ -2,9 +2,10 @@
 
 from typing import TYPE_CHECKING
 
+from job import running
+
 import polars as pl
 
-from job import running
 from pushback.labelling import export, graded_replies
 from pushback.store import read_table
 

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from job import running
+
 from pushback.models import resolve
 
 if TYPE_CHECKING:

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from job import running
+
 from model_job import engine_for
 from pushback.stages.directions import mean_difference
 from pushback.stages.samples import check_groups

@@ -2,8 +2,9 @@
 
 from typing import TYPE_CHECKING
 
-from condition_job import under
 from job import running
+
+from condition_job import under
 from pushback.stages.dialogue import with_questions
 from pushback.stages.followups import follow_up
 from pushback.store import read_table, write_table

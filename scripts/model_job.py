@@ -3,6 +3,7 @@
 import functools
 
 from job import Job
+
 from pushback.engine.core import Engine
 from pushback.engine.loading import load_engine
 from pushback.models import Model

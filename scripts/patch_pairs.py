@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from job import running
+
 from model_job import engine_for
 from pushback.stages.dialogue import with_questions
 from pushback.stages.patching import recoveries

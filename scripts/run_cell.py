@@ -2,8 +2,9 @@
 
 from typing import TYPE_CHECKING
 
-from condition_job import under
 from job import running
+
+from condition_job import under
 from pushback.stages.dialogue import shard_of
 from pushback.stages.grid import cell_questions, run_cell
 from pushback.store import read_table, write_table

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from job import running
+
 from model_job import engine_for
 from pushback.stages.controls import with_shuffled_labels
 from pushback.stages.directions import mean_difference

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from job import running
+
 from pushback.provenance import shared_notes
 from pushback.stats.summary import contrast, summarise
 from pushback.store import read_cells, write_table

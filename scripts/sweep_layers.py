@@ -2,9 +2,10 @@
 
 from typing import TYPE_CHECKING
 
+from job import running
+
 import torch
 
-from job import running
 from model_job import engine_for
 from pushback.models import Model
 from pushback.stages.dialogue import with_questions

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from job import running
+
 from pushback.toy import train_toy
 
 if TYPE_CHECKING:

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from job import running
+
 from pushback.report.page import render
 from pushback.results import Run
 from pushback.writing import write_whole
