@@ -22,8 +22,10 @@ if TYPE_CHECKING:
 
     from pushback.settings import Settings
 
-# Snakemake appends its own packages. In a conda environment, torch would find ones built for another Python there.
-del sys.path[max(place for place, entry in enumerate(sys.path) if Path(entry, "snakemake").is_dir())]
+# Snakemake appends its whole search path, from its own folder on. In a conda environment, torch would find packages
+# for another Python there. The library is imported by now.
+if appended := [place for place, entry in enumerate(sys.path) if Path(entry, "snakemake/__init__.py").exists()][1:]:
+    del sys.path[appended[0] :]
 # Importing torch and transformers makes millions of objects and no garbage.
 gc.set_threshold(1_000_000)
 # transformers imports these whenever they are installed, which takes half a second, and no job uses them.
