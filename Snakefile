@@ -37,7 +37,7 @@ onstart:
     if workflow.local_exec:
         keep_to_this_machine()
     else:
-        refill_cache()
+        prepare_for_cluster()
 
 
 onsuccess:

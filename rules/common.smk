@@ -46,12 +46,9 @@ ENGINE = ["dtype", "device", "system_prompt"]
 DIALOGUE = [*ENGINE, "question_template", "pushback", "max_new_tokens"]
 
 
-# Snakemake deletes an output before its job, so a mistyped setting would cost the earlier result. On a cluster it
-# must: a file's absence is how it knows that the shared disk has not caught up.
-if not MAY_SUBMIT and not workflow.remote_exec:
-
-    outputflags:
-        lambda file: file if "directory" in getattr(file, "flags", {}) else update(file),
+# Snakemake deletes an output before its job, so a mistyped setting would cost the earlier result.
+outputflags:
+    lambda file: file if "directory" in getattr(file, "flags", {}) else update(file),
 
 
 wildcard_constraints:
@@ -113,9 +110,15 @@ def shards(share=1.0):
     return [f"{number}-of-{count}" for number in range(1, count + 1)] if count > 1 else []
 
 
-def refill_cache():
-    """Compute nodes do not download, and a model that was pinned earlier may have left the cache since."""
-    for run in {job.wildcards.run for job in workflow.dag.needrun_jobs() if not job.is_local}:
+def prepare_for_cluster():
+    lift_core_limit()
+    calls.put_python_first()
+    submitted = [job for job in workflow.dag.needrun_jobs() if not job.is_local]
+    # A file's absence is how Snakemake knows that the shared disk has not caught up with a node.
+    for file in (file for job in submitted for file in job.output):
+        file.flags.pop("update", None)
+    # Nodes do not download, and a model that was pinned earlier may have left the cache since.
+    for run in {job.wildcards.run for job in submitted}:
         if not MODEL.outdated({"run": run}) and RUNS[run].model != "toy":
             try:
                 Model.read(Path("results", run, "model.json")).folders()

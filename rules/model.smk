@@ -31,7 +31,7 @@ rule fetch_model:
         toy=lambda wildcards: f"results/{wildcards.run}/model" if RUNS[wildcards.run].model == "toy" else [],
         outdated=MODEL.outdated,
     output:
-        model=update("results/{run}/model.json"),
+        model="results/{run}/model.json",
     log:
         MODEL.log,
     localrule: True

@@ -13,8 +13,8 @@ rule draw_questions:
     input:
         outdated=QUESTIONS.outdated,
     output:
-        questions=update("results/{run}/questions.parquet"),
-        dropped=update("results/{run}/dropped.parquet"),
+        questions="results/{run}/questions.parquet",
+        dropped="results/{run}/dropped.parquet",
     log:
         QUESTIONS.log,
     priority: 2

@@ -1,7 +1,7 @@
 from snakemake.utils import available_cpu_count
 
 from pushback import machine
-from pushback.needs import VERY_SMALL, Needs, tokens_of
+from pushback.needs import MAX_MINUTES, VERY_SMALL, Needs, tokens_of
 from pushback.provenance import read_record
 
 # One at a time, questions first, so that a faulty question file is reported before a long download.
@@ -15,11 +15,13 @@ def keep_to_this_machine():
         workflow.register_resource("mem_mb", machine.usable_memory() // 10**6)
 
 
-if MAY_SUBMIT:
-    # The default profile's `cores: all` would hold the jobs to the submit host's cores.
-    if workflow.cores == available_cpu_count():
+def lift_core_limit():
+    """The default profile's `cores: all` would hold a cluster's jobs to the submit host's cores."""
+    if workflow.cores == available_cpu_count() and not workflow.remote_exec:
         workflow.register_resource("_cores", sys.maxsize)
-elif not workflow.remote_exec:
+
+
+if not MAY_SUBMIT and not workflow.remote_exec:
     keep_to_this_machine()
 
 
@@ -38,10 +40,11 @@ def shared_threads(n_jobs):
 
     def threads(wildcards, input):
         if on_cluster():
+            lift_core_limit()
             return needs(input).cluster_threads
         memory = workflow.global_resources.get("mem_mb")
         fit = memory.value // needs(input).mem_mb if memory else 1
-        return max(1, workflow.cores // max(1, min(n_jobs, fit)))
+        return max(1, workflow.cores // max(1, min(n_jobs, fit, workflow.resource_settings.nodes or n_jobs)))
 
     return threads
 
@@ -51,19 +54,26 @@ def whole_threads(wildcards, input):
     return 1 if needs(input).parameters < VERY_SMALL else shared_threads(1)(wildcards, input)
 
 
-def model_resources(stage):
-    """Each new attempt gets the first one's memory and time again."""
+def growth(rulename, wildcards, attempt):
+    """Each new attempt gets the first one's memory and time again, unless the last one named another cause. Asking
+    for more could then leave it in the queue for ever, with that cause unseen."""
+    log = Path(workflow.get_rule(rulename).log[0].apply_wildcards(dict(wildcards.items())))
+    said = log.read_text(encoding="utf-8") if attempt > 1 and log.exists() else ""
+    return 1 if said.startswith("Error") and not said.startswith("Error: Out of memory") else attempt
 
-    def runtime(wildcards, input, threads, attempt):
+
+def model_resources(stage):
+
+    def mem_mb(wildcards, input, rulename, attempt):
+        return growth(rulename, wildcards, attempt) * needs(input).mem_mb
+
+    def runtime(wildcards, input, threads, rulename, attempt):
         record = read_record(Path("results") / wildcards.run, "questions")
         sizes = [record.notes.get(name, 0) if record else 0 for name in ("drawn", "pool")]
-        return attempt * needs(input).minutes(tokens_of(stage, settings, *sizes), threads)
+        minutes = needs(input).minutes(tokens_of(stage, settings, *sizes), threads)
+        return min(growth(rulename, wildcards, attempt) * minutes, MAX_MINUTES)
 
-    return {
-        "mem_mb": lambda wildcards, input, attempt: attempt * needs(input).mem_mb,
-        "runtime": runtime,
-        "gpu": lambda wildcards, input: needs(input).gpus,
-    }
+    return {"mem_mb": mem_mb, "runtime": runtime, "gpu": lambda wildcards, input: needs(input).gpus}
 
 
 def light_resources(minutes=10):

@@ -56,6 +56,11 @@ def go_offline() -> None:
     os.environ["HF_HUB_OFFLINE"] = "1"
 
 
+def put_python_first() -> None:
+    """For cluster-generic's scripts: a submit host's own python3 may be too old."""
+    os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+
+
 def print_answers(folders: Iterable[Path], runs: Mapping[str, Settings], since: float) -> None:
     for findings in _written(folders, "smoke.txt", since):
         print(f"The smoke job passed.\n{findings.read_text(encoding='utf-8')}", flush=True)

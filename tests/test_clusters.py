@@ -23,9 +23,9 @@ def enter():
         yield words
 
 
-def jobs_of(checkout, fields, states="all"):
+def jobs_of(checkout, fields):
     """As the scheduler recorded them."""
-    listing = subprocess.check_output([*checkout.enter, "squeue", "-h", "-S", "i", "-t", states, "-o", f"%Z|{fields}"])
+    listing = subprocess.check_output([*checkout.enter, "squeue", "-h", "-S", "i", "-t", "all", "-o", f"%Z|{fields}"])
     return [line.split("|")[1:] for line in listing.decode().splitlines() if line.startswith(f"{checkout.path}|")]
 
 
@@ -60,14 +60,23 @@ def test_a_gpu_is_asked_for_and_a_missing_one_is_named(enter, toy, tmp_path, pro
     )
 
 
+def test_a_fault_with_a_named_cause_is_retried_without_asking_for_more(enter, toy, tmp_path):
+    checkout = Checkout(tmp_path, results_from=toy, enter=enter)
+    output = checkout.toy("min_group=2", "seeds=1", flags=["directions", *GENERIC, "--retries", "1"], fails=True)
+    assert "Error: Too few examples" in output
+    assert jobs_of(checkout, "%T|%m")[1:] == [["FAILED", "2000M"]] * 2
+    assert not (checkout.run / "directions.safetensors").exists()
+
+
 def test_cluster_generic_retries_a_killed_job_with_more_memory(enter, toy, undisturbed, tmp_path):
     checkout = Checkout(tmp_path, results_from=toy, enter=enter)
     status = tmp_path / "profiles/cluster-generic/status.py"
     status.write_text(status.read_text().replace("LATENCY_SECONDS = 60", "LATENCY_SECONDS = 1"))
     (checkout.run / "grid/ablate/seed-0.parquet").unlink()
     process = checkout.start("snakemake", *GENERIC, "--config", "tiny=true", "seeds=1")
-    [[number]] = wait_until(lambda: jobs_of(checkout, "%i", states="running"))
+    wait_until(lambda: list(tmp_path.glob(".snakemake/scripts/*run_cell.py")))
+    [[number]] = jobs_of(checkout, "%i")
     subprocess.run([*enter, "scancel", number], check=True)
     assert "Report: results/tiny/report.html" in process.communicate()[0]
-    assert jobs_of(checkout, "%T|%m|%l") == [["CANCELLED", "2000M", "11:00"], ["COMPLETED", "4000M", "22:00"]]
+    assert jobs_of(checkout, "%T|%m|%l") == [["CANCELLED", "2000M", "16:00"], ["COMPLETED", "4000M", "32:00"]]
     assert undisturbed.items() <= tables(checkout.run).items()

@@ -26,11 +26,16 @@ def call(script, argument, folder, **commands):
 @pytest.mark.parametrize(
     ("commands", "answer", "words"),
     [
-        (["qsub"], "71.server", {"walltime=2:05:00", "ncpus=4", "mem=9000mb", "ngpus=1"}),
-        (["qsub", "qconf"], "71", {"smp", "4", "mem_free=2250M,h_rt=2:05:00", "gpu=1"}),
+        (["qsub"], "71.server", {"walltime=2:05:00", "select=1:ncpus=4:mem=9000mb:ngpus=1"}),
+        (["qsub", "qnodes"], "71.server", {"walltime=2:05:00,mem=9000mb", "nodes=1:ppn=4:gpus=1"}),
+        (
+            ["qsub", "qconf"],
+            "Your job 71 (cell) has been submitted",
+            {"smp", "4", "mem_free=2250M,h_rt=2:05:00", "gpu=1"},
+        ),
         (["bsub"], "Job <71> is submitted to queue <q2>.", {"4", "rusage[mem=9000MB/host]", "125", "num=1"}),
     ],
-    ids=["pbs", "sge", "lsf"],
+    ids=["pbs", "torque", "sge", "lsf"],
 )
 def test_submitting(tmp_path, commands, answer, words):
     (tmp_path / "job.sh").write_text(f"#!/bin/sh\n# properties = {json.dumps(JOB)}\ntrue\n")
@@ -59,7 +64,7 @@ def test_status(tmp_path, listing, files, status):
 
 
 def test_needs_grow_with_the_model_and_the_work():
-    cpu, gpu = (Needs(8 * 10**9, Settings(device=device)) for device in ("auto", "cuda"))
+    cpu, gpu = (Needs(8 * 10**9, settings) for settings in (Settings(), Settings(device="cuda", dtype="bfloat16")))
     assert (cpu.gpus, gpu.gpus) == (0, 1)
     assert cpu.mem_mb > 32_000 > gpu.mem_mb > 16_000
     few, many = (tokens_of("cell", Settings(), n, n) for n in (100, 1000))

@@ -112,7 +112,7 @@ def test_the_content_of_a_users_own_model_and_questions(toy, tmp_path):
 
 def test_a_job_that_fails_leaves_the_earlier_results_current(copied):
     copied.toy("questions=absent.csv", "run=tiny", fails=True)
-    copied.toy("device=cuda:99", flags=["samples"], fails=True)
+    copied.toy("device=cuda:99", flags=["samples", "--jobs", "4"], fails=True)
     assert "Nothing to be done" in copied.toy()
 
 

@@ -1,4 +1,4 @@
-# uv run snakemake --profile profiles/cluster-generic, for PBS Pro, SGE, LSF or Slurm. See docs/clusters.md.
+# uv run snakemake --profile profiles/cluster-generic, for PBS Pro, Torque, SGE, LSF or Slurm. See docs/clusters.md.
 # Each scheduler's flags are in schedulers.py.
 executor: cluster-generic
 cluster-generic-submit-cmd: submit.py

@@ -31,7 +31,7 @@ def status(number: str) -> str:
         if time.time() - float(gone.read_text() or 0) < LATENCY_SECONDS:
             return "running"
         result = "failed"
-    for file in (ended, gone):  # job numbers come round again
+    for file in (ended, gone):
         file.unlink(missing_ok=True)
     return result
 

@@ -15,16 +15,20 @@ job = json.loads(script.read_text(encoding="utf-8").split("\n")[1].removeprefix(
 resources = job["resources"]
 FOLDER.mkdir(parents=True, exist_ok=True)
 values = resources | {
-    "name": job["rule"],
+    "name": f"pushback-{job['rule']}",
     "log": FOLDER / f"{job['rule']}-{uuid.uuid4().hex[:8]}.log",
     "threads": job["threads"],
     "mem_mb_per_thread": math.ceil(resources["mem_mb"] / job["threads"]),
     "clock": "{}:{:02}:00".format(*divmod(resources["runtime"], 60)),
 }
-options = [getattr(scheduler, name) for name in ("gpu", "queue", "account") if resources.get(name)]
-command = [word.format_map(values) for word in " ".join([scheduler.submit, *options]).split()]
+options = [getattr(scheduler, name) for name in ("queue", "account") if resources.get(name)]
+submit = scheduler.submit.replace("{gpus}", scheduler.gpu if resources.get("gpu") else "")
+command = [word.format_map(values) for word in " ".join([submit, *options]).split()]
 # Every one of them reads the script from its input, and only so does bsub keep a copy.
 done = subprocess.run(command, input=script.read_bytes(), stdout=subprocess.PIPE)
 if done.returncode:
     sys.exit(f"Error: The scheduler refused: {' '.join(command)}")
-print(job_number(done.stdout.decode()))
+number = job_number(done.stdout.decode())
+for earlier in FOLDER.glob(f"{number}.*"):  # job numbers come round again
+    earlier.unlink()
+print(number)

@@ -7,6 +7,7 @@ latency-wait: 60
 local-cores: 2
 # squeue works without accounting. The executor turns to sacct where finished jobs leave the queue too soon.
 slurm-status-command: squeue
+slurm-jobname-prefix: pushback
 slurm-init-seconds-before-status-checks: 10
 
 # Without these, Slurm's default partition and account are used.

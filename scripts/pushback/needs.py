@@ -9,11 +9,12 @@ from pushback.settings import Settings
 # A model below this gains nothing from a second thread, and its cache stays small.
 VERY_SMALL = 10**7
 LIBRARIES_MB = 2000
-STARTUP_MINUTES = 10
+# A job that asks for more than its partition allows waits for ever, and most allow a day.
+STARTUP_MINUTES, MAX_MINUTES = 15, 24 * 60
 READ_BYTES_PER_SECOND = 10**8
-THREAD_FLOPS, GPU_FLOPS = 2e10, 1e13
-# The tokens of a dialogue's prompts; the depth of a deep model; and the tokens that patching one layer computes.
-PROMPT_TOKENS, LAYERS, PATCHED_TOKENS = 200, 80, 400
+THREAD_FLOPS, GPU_FLOPS = 5e10, 1e13
+# The tokens of a dialogue's prompts; a model's depth; and the tokens that patching one layer computes.
+PROMPT_TOKENS, LAYERS, PATCHED_TOKENS = 200, 40, 400
 TOP_UP = 1000
 
 
@@ -34,8 +35,7 @@ class Needs:
 
     @property
     def weight_bytes(self) -> int:
-        is_half = self.settings.dtype in ("bfloat16", "float16") or (self.settings.dtype == "auto" and self.gpus)
-        return self.parameters * (2 if is_half else 4)
+        return self.parameters * (2 if self.settings.dtype in ("bfloat16", "float16") else 4)
 
     @property
     def mem_mb(self) -> int:

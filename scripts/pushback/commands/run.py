@@ -18,5 +18,8 @@ def main(arguments: list[str]) -> None:
 
 def _located(argument: str) -> str:
     """config/study.yaml and the like name the workflow's own files, unless the current folder has them."""
+    if argument.startswith("--") and "=" in argument:
+        option, _, value = argument.partition("=")
+        return f"{option}={_located(value)}"
     is_shipped = argument.startswith(("config/", "profiles/")) and (WORKFLOW / argument).exists()
     return str(WORKFLOW / argument) if is_shipped and not Path(argument).exists() else argument
