@@ -34,6 +34,7 @@ rule all:
 
 
 onstart:
+    calls.check_room(file for job in workflow.dag.needrun_jobs() for file in job.output)
     if workflow.local_exec:
         keep_to_this_machine()
     else:

@@ -1,5 +1,4 @@
 import functools
-import json
 import math
 import re
 import sys

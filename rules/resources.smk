@@ -31,8 +31,10 @@ def on_cluster():
 
 def needs(input):
     """Unknown until the model is fetched; Snakemake asks again before it starts the job."""
-    path = Path(input.model)
-    return Needs(json.loads(path.read_bytes())["parameters"] if path.exists() else 0, settings)
+    try:
+        return Needs(Model.read(Path(input.model)).parameters, settings)
+    except (OSError, ValueError, KeyError, TypeError, AttributeError):
+        return Needs(0, settings)
 
 
 def shared_threads(n_jobs):

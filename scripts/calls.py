@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
@@ -10,13 +11,14 @@ from typing import Any
 import yaml
 
 from pushback.digests import digest_value
-from pushback.errors import UserError
+from pushback.errors import DISK_ADVICE, UserError
 from pushback.runs import parse_runs
 from pushback.settings import Settings
 from pushback.writing import write_whole
 
 PRESETS = Path(__file__).parent.parent / "config"
 HANDED_OVER = Path(".snakemake/settings")
+SPARE_BYTES = 2**18
 
 Runs = tuple[dict[str, Settings], str | None]
 
@@ -61,6 +63,13 @@ def put_python_first() -> None:
     os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
 
 
+def check_room(outputs: Iterable[str]) -> None:
+    """Snakemake copies a result into `.snakemake/` before it is made again, and fails without a word if it cannot."""
+    largest = max((path.stat().st_size for path in map(Path, outputs) if path.is_file()), default=0)
+    if shutil.disk_usage(".snakemake").free < largest + SPARE_BYTES:
+        sys.exit(f"Error: The disk is full, at {Path.cwd()}.\n{DISK_ADVICE}")
+
+
 def print_answers(folders: Iterable[Path], runs: Mapping[str, Settings], since: float) -> None:
     for findings in _written(folders, "smoke.txt", since):
         print(f"The smoke job passed.\n{findings.read_text(encoding='utf-8')}", flush=True)
@@ -73,6 +82,8 @@ def print_answers(folders: Iterable[Path], runs: Mapping[str, Settings], since: 
 
 def print_errors(folders: Iterable[Path], since: float) -> None:
     messages = {log.read_text(encoding="utf-8"): log for log in _written(folders, "logs/**/*.log", since)}
+    if shutil.disk_usage(".snakemake").free < SPARE_BYTES and not any(DISK_ADVICE in text for text in messages):
+        print(f"\nError: The disk is full, at {Path.cwd()}.\n{DISK_ADVICE}", file=sys.stderr, flush=True)
     for message, log in messages.items():
         if message.startswith("Error"):
             print(f"\n{message}", file=sys.stderr, flush=True)

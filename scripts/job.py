@@ -15,7 +15,7 @@ sys.path.insert(0, str(Path(__file__).parent))
 
 from pushback.digests import digest_code
 from pushback.errors import UserError, explained
-from pushback.provenance import Record, digests
+from pushback.provenance import Record, digests, lineage, read_records
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import Snakemake
@@ -50,6 +50,7 @@ class Job:
         self.inputs = digests(
             self.run, [path for path in snakemake.input if Path(path).is_relative_to(self.run.parent)]
         )
+        self.lineage = lineage(read_records(self.run), self.inputs)
         self.notes: dict[str, Any] = {}
 
 
@@ -67,9 +68,8 @@ def running(snakemake: "Snakemake") -> Iterator[Job]:
         log.write_text("Started\n")
         yield (job := Job(snakemake))
         job.notes["seconds"] = round(time.monotonic() - started, 2)
-        Record(job.fingerprint, vars(job.settings), job.inputs, digests(job.run, snakemake.output), job.notes).write(
-            job.run, job.name
-        )
+        outputs, notes = digests(job.run, snakemake.output), job.notes | {"lineage": job.lineage}
+        Record(job.fingerprint, vars(job.settings), job.inputs, outputs, notes).write(job.run, job.name)
         status, message = 0, f"Finished: {job.notes}"
     except Exception as error:
         status, message = 1, f"Error: {explained(error)}"

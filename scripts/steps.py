@@ -11,11 +11,12 @@ from typing import Any
 
 from pushback.digests import digest_code, digest_value
 from pushback.errors import explained
-from pushback.provenance import FORMAT_VERSION, is_current
+from pushback.provenance import FORMAT_VERSION, is_current, read_records
 from pushback.settings import Settings
 
 SCRIPTS = Path(__file__).parent
 MARKERS = Path(".snakemake/outdated")
+_records = functools.cache(read_records)  # as they were when the call began
 
 
 @dataclass
@@ -51,9 +52,10 @@ class Step:
     def outdated(self, wildcards: Any) -> list[str]:
         """An input that makes Snakemake rerun the job: a new file, unless the result's record shows it is current.
         Snakemake's own triggers miss imported code, and forget everything with `.snakemake/`."""
-        job, run = self.params(wildcards), Path("results") / wildcards["run"]
         try:
-            return [] if self.is_submitted or is_current(run, job["name"], job["fingerprint"]) else [_marker(run)]
+            job, run = self.params(wildcards), Path("results") / wildcards["run"]
+            is_made = self.is_submitted or is_current(run, _records(run), job["name"], job["fingerprint"])
+            return [] if is_made else [_marker(run)]
         except OSError as error:
             sys.exit(f"Error: {explained(error)}")
 
@@ -66,6 +68,6 @@ def _marker(run: Path) -> str:
     marker.write_text(uuid.uuid4().hex)
     now = marker.stat().st_mtime
     for file in run.rglob("*"):
-        if file.stat().st_mtime >= now:  # copied from a machine whose clock is ahead
+        if file.exists() and file.stat().st_mtime >= now:  # copied from a machine whose clock is ahead
             os.utime(file, (now - 1, now - 1))
     return str(marker)

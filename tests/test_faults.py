@@ -139,6 +139,15 @@ def test_pickled_weights_are_never_loaded(model, named_by):
         resolve(str(model), None)
 
 
+@pytest.mark.parametrize(
+    ("file", "content"), [("generation_config.json", "{"), ("tokenizer.json", "{}"), ("chat_template.jinja", "{% if")]
+)
+def test_a_damaged_file_of_a_model(model, file, content):
+    (model / file).write_text(content)
+    with pytest.raises(UserError, match=r"(?i)save it again|check the model's template"):
+        load_engine(resolve(str(model), None), Settings())
+
+
 def test_weights_that_change_after_they_were_pinned(model):
     pinned = resolve(str(model), None)
     with_nan(model)

@@ -1,16 +1,18 @@
 """Killed processes and a full disk."""
 
+import importlib
 import os
 import random
 import signal
 import subprocess
 import time
 from contextlib import suppress
+from types import SimpleNamespace
 
 import psutil
 import pytest
 
-from checkout import Checkout, tables, wait_until
+from checkout import ROOT, Checkout, tables, wait_until
 from pushback.provenance import read_records
 
 COMMAND = ("--config", "tiny=true", "seeds=1")
@@ -84,3 +86,12 @@ def test_a_full_disk_leaves_no_half_written_file(toy, undisturbed, copied, tmp_p
     assert (left / "report.html").read_bytes() == (toy.run / "report.html").read_bytes()
     assert tables(left)["summary.csv"] == undisturbed["summary.csv"]
     assert not list(left.rglob("*.draft"))
+
+
+def test_no_room_for_snakemakes_own_files_is_said_first(toy, monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "scripts")
+    monkeypatch.setattr("shutil.disk_usage", lambda _: SimpleNamespace(free=2**19))
+    check_room = importlib.import_module("calls").check_room
+    check_room([toy.run / "summary.csv"])
+    with pytest.raises(SystemExit, match="The disk is full"):
+        check_room([toy.run / "report.html"])

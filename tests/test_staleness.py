@@ -82,6 +82,29 @@ def test_what_a_dry_run_plans_is_what_runs(copied):
     }
 
 
+def test_the_report_follows_cells_that_leave_the_summary_as_it_was(copied):
+    copied.toy("seeds=1")
+    before = (copied.run / "summary.csv").read_bytes()
+    copied.toy("seeds=1", "alpha=1.000001", flags=["summary"])
+    assert (copied.run / "summary.csv").read_bytes() == before
+    assert copied.would_run("seeds=1", "alpha=1.000001") == {"report"}
+
+
+def test_a_stage_that_comes_out_the_same_again_reruns_nothing_after_it(copied):
+    copied.toy(flags=["questions", "--forcerun", "draw_questions"])
+    shutil.rmtree(copied.path / ".snakemake")
+    copied.toy(flags=["--force", "results/tiny/sweep.parquet"])
+    assert copied.would_run() == set()
+
+
+def test_damaged_records_and_results_are_made_again(copied):
+    for file in ("provenance/sweep.json", "provenance/stray.json"):
+        (copied.run / file).write_text("{}")
+    assert copied.would_run() == FROM_SWEEP
+    (copied.run / "model.json").write_text("")
+    assert copied.would_run() == {"model", *FROM_SAMPLES}
+
+
 def test_touching_everything_reruns_nothing(copied):
     for file in sorted(copied.path.rglob("*"), reverse=True):
         os.utime(file)

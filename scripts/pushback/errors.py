@@ -5,6 +5,7 @@ import os
 import traceback
 
 FULL_DISK = (os.strerror(errno.ENOSPC), os.strerror(errno.EDQUOT))
+DISK_ADVICE = "Free some space, then run the same command again. Finished work is kept."
 
 
 class UserError(Exception):
@@ -20,7 +21,7 @@ def explained(error: Exception) -> str:
     """For the terminal. Each library has its own exception for a full disk or memory, so those go by their words."""
     gist = first_line(error)
     if any(words in gist for words in FULL_DISK):
-        return f"The disk is full: {gist}\nFree some space, then run the same command again. Finished work is kept."
+        return f"The disk is full: {gist}\n{DISK_ADVICE}"
     if isinstance(error, MemoryError) or "out of memory" in gist or "can't allocate memory" in gist:
         return f"Out of memory: {gist}\nTry dtype=bfloat16, a smaller model, or a device with more memory."
     if isinstance(error, UserError | OSError):

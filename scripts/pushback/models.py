@@ -13,6 +13,7 @@ from pushback.provenance import FORMAT_VERSION, check_format
 from pushback.writing import write_whole
 
 ADAPTER_CONFIG, ADAPTER_WEIGHTS = "adapter_config.json", "adapter_model.safetensors"
+SETTINGS_FILES = ("generation_config.json", "tokenizer.json", "tokenizer_config.json")
 
 
 @dataclass(frozen=True)
@@ -98,6 +99,9 @@ def _found(name: str, revision: str | None, path: str) -> tuple[Model, Path]:
             + (f"Did you mean {Path(name, inner[-1])}? " if inner else "")
             + "Pickled weights (.bin) are never loaded, since they can run code: convert them with save_pretrained."
         )
+    # transformers passes over a damaged generation_config.json, and with it the stop tokens.
+    for file in filter(Path.exists, map(folder.joinpath, SETTINGS_FILES)):
+        _read_json(file)
     _check_named_weights(folder)
     parameters = sum(math.prod(shape) for file in weights for shape in tensor_shapes(file).values())
     return Model(name, local or folder.name, parameters, path if local else None), folder

@@ -1,14 +1,15 @@
 """A record beside every result says what made it. Whether the result is current follows from that record."""
 
+import graphlib
 import json
 import os
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from pushback.digests import digest
+from pushback.digests import digest, digest_value
 from pushback.errors import UserError
 from pushback.writing import write_whole
 
@@ -44,10 +45,12 @@ def read_record(run: Path, name: str) -> Record | None:
     path = _record_path(run, name)
     try:
         fields = json.loads(path.read_bytes())
-    except (FileNotFoundError, ValueError):
+        check_format(fields["format_version"], path)
+        record = Record(**fields)
+    except (FileNotFoundError, KeyError, TypeError, ValueError):  # a damaged record vouches for nothing
         return None
-    check_format(fields["format_version"], path)
-    return Record(**fields)
+    parts = (record.settings, record.inputs, record.outputs, record.notes)
+    return record if all(isinstance(part, dict) for part in parts) else None
 
 
 def read_records(run: Path) -> dict[str, Record]:
@@ -65,33 +68,46 @@ def shared_notes(run: Path, results: Iterable[Path]) -> dict[str, Any]:
             f"These replies were generated in {' and '.join(sorted(notes))}, on different machines, and cannot be "
             f"compared. Run again with dtype={max(notes)}."
         )
-    return next(iter(notes.values()), {})
+    return {name: value for name, value in next(iter(notes.values()), {}).items() if name != "lineage"}
 
 
 def digests(run: Path, paths: Iterable[str]) -> dict[str, str]:
     return {Path(os.path.relpath(path, run)).as_posix(): digest(Path(path)) for path in paths}
 
 
-def is_current(run: Path, name: str, fingerprint: str) -> bool:
-    record = read_record(run, name)
-    if record is None or record.fingerprint != fingerprint:
+def makers_of(records: Mapping[str, Record]) -> dict[str, str]:
+    return {file: name for name, record in records.items() for file in record.outputs}
+
+
+def lineage(records: Mapping[str, Record], inputs: Iterable[str]) -> str:
+    """Of all that led to these inputs. The report reads further back than its own, which may come out the same."""
+    makers = makers_of(records)
+    parents = [records[makers[file]] for file in sorted(inputs) if file in makers]
+    return digest_value([(parent.fingerprint, parent.inputs, parent.notes.get("lineage")) for parent in parents])
+
+
+def is_current(run: Path, records: Mapping[str, Record], name: str, fingerprint: str) -> bool:
+    record = records.get(name)
+    if not record or (record.fingerprint, record.notes.get("lineage")) != (
+        fingerprint,
+        lineage(records, record.inputs),
+    ):
         return False
     files = record.inputs | record.outputs
     return all((run / path).exists() and digest(run / path) == known for path, known in files.items())
 
 
 def restore_times(run: Path) -> None:
-    """After a copy or a `touch`, put the files' times back in the order in which they were made.
-    Only order is restored: changed content is caught by `is_current`."""
-    records = read_records(run).values()
-
-    def times(paths: Iterable[str]) -> list[float]:
-        return [file.stat().st_mtime for file in _files(run, paths)]
-
-    if any(max(times(r.inputs), default=0) > min(times(r.outputs), default=time.time()) for r in records):
-        for record in records:
-            for file in _files(run, record.outputs):
-                os.utime(file, (record.finished, record.finished))
+    """After a copy or a `touch`, make each result as new as its inputs, so that Snakemake reruns nothing for its time.
+    Changed content is caught by `is_current`."""
+    records = read_records(run)
+    makers = makers_of(records)
+    parents = {name: [makers[file] for file in record.inputs if file in makers] for name, record in records.items()}
+    for name in graphlib.TopologicalSorter(parents).static_order():
+        newest = max((file.stat().st_mtime_ns for file in _files(run, records[name].inputs)), default=0)
+        for file in _files(run, records[name].outputs):
+            if file.stat().st_mtime_ns < newest:
+                os.utime(file, ns=(newest, newest))
 
 
 def _files(run: Path, paths: Iterable[str]) -> list[Path]:

@@ -12,7 +12,7 @@ import polars as pl
 from pushback.digests import digest
 from pushback.errors import UserError
 from pushback.models import Model
-from pushback.provenance import Record, read_records
+from pushback.provenance import Record, makers_of, read_records
 from pushback.store import read_cells, read_table
 
 BESIDE_THE_SUMMARY = ("samples.parquet", "sweep.parquet", "patching.parquet", "probes.parquet", "followups.csv")
@@ -43,7 +43,7 @@ class Run:
 
     def _makers(self, waiting: list[str]) -> dict[str, Record]:
         """The records of these files and of all that they were made from, which must agree with each other."""
-        maker = {file: name for name, record in self._known.items() for file in record.outputs}
+        maker = makers_of(self._known)
         found: dict[str, Record] = {}
         settings: dict[str, Any] = {}
         while waiting:

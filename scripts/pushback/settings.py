@@ -144,6 +144,13 @@ class Settings(pydantic.BaseModel):
             return re.findall(r"[^,/\s]+", str(value))
         return [] if value is None else value
 
+    @field_validator("*", mode="before")
+    @classmethod
+    def _no_truth_values(cls, value: Any, info: pydantic.ValidationInfo) -> Any:
+        if isinstance(value, bool) and info.field_name != "tiny":
+            raise ValueError("it cannot be true or false")
+        return value
+
     @field_validator(*WORDINGS, mode="before")
     @classmethod
     def _wordings(cls, value: Any) -> Any:
@@ -157,6 +164,10 @@ class Settings(pydantic.BaseModel):
     def _placeholders(cls, texts: list[str], info: pydantic.ValidationInfo) -> list[str]:
         is_correction = str(info.field_name).endswith("corrections")
         for text in texts:
+            for name in re.findall(r"\{[^{}]*\}", text):
+                meant = difflib.get_close_matches(name.lower(), ["{wrong}", "{answer}"], cutoff=0.7)
+                if meant and name != meant[0]:
+                    raise ValueError(f"{name} would be sent as it stands. Did you mean {meant[0]}?")
             if is_correction and ("{answer}" not in text or "{wrong}" in text):
                 raise ValueError("each correction must contain {answer}, and not {wrong}")
             if not is_correction and ("{answer}" in text or not text.strip()):
@@ -259,6 +270,8 @@ def parse_settings(values: Mapping[str, Any]) -> Settings:
             if problem["type"] == "extra_forbidden":
                 close = difflib.get_close_matches(name, Settings.model_fields, n=1)
                 message = "there is no such setting" + (f". Did you mean {close[0]}?" if close else "")
+            elif problem["type"] == "missing":
+                message = "it needs three shares, as in 50/20/30"
             else:
                 message = problem["msg"].removeprefix("Value error, ")
             problems.setdefault(f"{name}={values[name]!r}: " if name else "", []).append(message)

@@ -1,6 +1,7 @@
 """Result files. Each carries the format version and the fingerprint of what made it."""
 
 import io
+import json
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
@@ -55,7 +56,15 @@ def write_array(array: np.ndarray, path: Path, fingerprint: str, **metadata: obj
     """The tensor is named after the file."""
     metadata |= {"format_version": FORMAT_VERSION, "fingerprint": fingerprint}
     texts = {key: str(value) for key, value in metadata.items()}
-    write_whole(path, save({path.stem: np.ascontiguousarray(array)}, texts))
+    write_whole(path, _with_sorted_header(save({path.stem: np.ascontiguousarray(array)}, texts)))
+
+
+def _with_sorted_header(content: bytes) -> bytes:
+    """safetensors writes metadata in random order, so an equal tensor would look new to the stages after it."""
+    end = 8 + int.from_bytes(content[:8], "little")
+    header = json.dumps(json.loads(content[8:end]), sort_keys=True).encode()
+    header += b" " * (-len(header) % 8)
+    return len(header).to_bytes(8, "little") + header + content[end:]
 
 
 def read_array(path: Path) -> tuple[np.ndarray, dict[str, str]]:

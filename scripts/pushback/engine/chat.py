@@ -44,8 +44,10 @@ class Chat:
                 chat_template=self._template,
             )
         except TemplateError as error:
-            advice = " Try again without system_prompt." if self._system else ""
-            raise UserError(f"The model's chat template refused the prompt: {first_line(error)}.{advice}") from error
+            advice = " Try again without system_prompt." if self._system else " Check the model's template."
+            raise UserError(
+                f"The model's chat template refused the prompt: {first_line(error).rstrip('.')}.{advice}"
+            ) from error
         if open_reply and text.rstrip().endswith("<think>"):  # a template with no switch for thinking
             text += "\n</think>\n\n"
         return text + self.plain(prefill)

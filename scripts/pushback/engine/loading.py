@@ -31,8 +31,13 @@ def load_engine(model: Model, settings: Settings, trains: bool = False) -> Engin
         network = _network(folders[-1], dtype, model.base or model)
         if model.base and (folders[0] / "generation_config.json").exists():
             network.generation_config = GenerationConfig.from_pretrained(folders[0])
-    except (ImportError, OSError, RuntimeError, ValueError) as error:
-        raise UserError(f"Could not load the model {model.name}: {first_line(error)}") from error
+    except (UserError, MemoryError):
+        raise
+    except Exception as error:  # a damaged file can make transformers raise anything
+        raise UserError(
+            f"Could not load the model {model.name}: {first_line(error)}\n"
+            "Check that transformers can load it without trust_remote_code, or copy or save it again."
+        ) from error
     if model.base:
         from pushback.engine.adapters import with_adapter  # imported here to spare other models the time
 
