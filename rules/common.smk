@@ -12,6 +12,7 @@ import pushback
 from pushback.digests import digest
 from pushback.errors import UserError, explained
 from pushback.models import Model, local_digest
+from pushback.paths import user_path
 from pushback.provenance import restore_times
 from pushback.questions.sources import pool_size, source_digest
 from pushback.settings import WORDINGS, typed_texts
@@ -89,7 +90,7 @@ def lent_digest(file):
 def labels_digest():
     if settings.labels is None:
         return None
-    if not (path := Path(settings.labels).expanduser()).is_file():
+    if not (path := user_path(settings.labels)).is_file():
         sys.exit(f"Error: There is no file {path}. labels is the file that the target to_label writes, filled in.")
     return digest(path)
 

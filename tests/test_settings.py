@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 
 from pushback.errors import UserError
+from pushback.questions.sources import local_path
 from pushback.settings import Settings, parse_settings, typed_texts
 from pushback.settings_table import table
 
@@ -57,6 +58,16 @@ def test_different_sources_get_different_runs(tmp_path):
     runs = [Settings(questions=str(file)) for file in files] + [Settings(model=f"{org}/chat") for org in "ab"]
     assert len({settings.run_name for settings in runs}) == 4
     assert Settings().run_name == "Qwen--Qwen2.5-0.5B-Instruct_are_you_sure"
+
+
+def test_a_tilde_is_the_home_folder_only_where_a_shell_takes_it_so(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    (tmp_path / "home").mkdir()
+    for typed, file in {"~draft.csv": "~draft.csv", "~/draft.csv": "home/draft.csv"}.items():
+        (tmp_path / file).touch()
+        assert local_path(typed).resolve() == (tmp_path / file).resolve()
+        assert "draft-" in parse_settings({"questions": typed, "vector_from": "~draft"}).run_name
 
 
 def test_the_docs_list_every_setting():

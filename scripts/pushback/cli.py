@@ -6,6 +6,7 @@ from importlib import import_module
 from pathlib import Path
 
 from pushback.errors import UserError, explained
+from pushback.paths import user_path
 
 EXTRAS = {"gguf": "gguf", "inspect_ai": "inspect"}
 
@@ -43,7 +44,7 @@ def parser() -> argparse.ArgumentParser:
 
 
 def _run_folder(text: str) -> Path:
-    folder, named = Path(text).expanduser(), Path("results") / text
+    folder, named = user_path(text), Path("results") / text
     return named if (named / "provenance").is_dir() and not (folder / "provenance").is_dir() else folder
 
 

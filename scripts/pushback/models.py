@@ -9,6 +9,7 @@ from typing import Any
 from pushback.digests import digest_files, digest_value
 from pushback.downloads import MODEL_FILES, download
 from pushback.errors import UserError, first_line
+from pushback.paths import user_path
 from pushback.provenance import FORMAT_VERSION, check_format
 from pushback.writing import write_whole
 
@@ -32,7 +33,7 @@ class Model:
                 f"The folder {self.path} is missing, or has changed since the run pinned it. Run the workflow again "
                 "once nothing writes there. On a cluster, every node must see it."
             )
-        return Path(self.path).expanduser()
+        return user_path(self.path)
 
     def folders(self) -> list[Path]:
         """An adapter's own comes first."""
@@ -56,7 +57,7 @@ class Model:
 
 def local_digest(name: str, base_model: str | None) -> str:
     """Of those of a model's files, and its base's, that are not pinned by a hub commit."""
-    config = Path(name).expanduser() / ADAPTER_CONFIG
+    config = user_path(name) / ADAPTER_CONFIG
     try:
         base = base_model or (_read_json(config).get("base_model_name_or_path") if config.exists() else None)
     except UserError:  # for the model's job to report
@@ -89,7 +90,7 @@ def _found(name: str, revision: str | None, path: str) -> tuple[Model, Path]:
     local = folder_revision(path)
     if not local and (name.startswith((".", "/", "~")) or name.count("/") > 1):
         raise UserError(f"There is no model folder {name}. Give a folder that holds config.json, or a hub id.")
-    folder = Path(path).expanduser() if local else download(name, revision)
+    folder = user_path(path) if local else download(name, revision)
     is_adapter = (folder / ADAPTER_CONFIG).exists()
     weights = list(folder.glob(ADAPTER_WEIGHTS if is_adapter else "model*.safetensors"))
     if not weights or not (is_adapter or (folder / "config.json").exists()):
@@ -139,5 +140,5 @@ def _read_json(file: Path) -> dict[str, Any]:
 
 def folder_revision(path: str) -> str | None:
     """The digest of the files that loading reads, or None if `path` is no folder."""
-    folder = Path(path).expanduser()
+    folder = user_path(path)
     return digest_files([f for p in MODEL_FILES for f in folder.glob(p)], folder) if folder.is_dir() else None

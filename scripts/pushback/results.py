@@ -12,6 +12,7 @@ import polars as pl
 from pushback.digests import digest
 from pushback.errors import UserError
 from pushback.models import Model
+from pushback.paths import user_path
 from pushback.provenance import Record, makers_of, read_records
 from pushback.store import read_cells, read_table
 
@@ -23,7 +24,7 @@ class Run:
     run: by default, what its report shows or, if that is out of date, the summary and all that agrees with it."""
 
     def __init__(self, folder: str | PathLike[str], results: Iterable[str] | None = None) -> None:
-        self.folder = Path(folder).expanduser()
+        self.folder = user_path(folder)
         if not (self.folder / "provenance").is_dir():
             raise UserError(f"{folder} is no run's folder: it has no provenance/. Give a folder under results/, whole.")
         self._known = read_records(self.folder)

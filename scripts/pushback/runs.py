@@ -7,6 +7,7 @@ from typing import Any
 
 from pushback.digests import digest_value
 from pushback.errors import UserError
+from pushback.paths import user_path
 from pushback.settings import Settings, parse_settings, slug
 
 
@@ -27,6 +28,6 @@ def parse_runs(values: Mapping[str, Any]) -> tuple[dict[str, Settings], str | No
 
 
 def _models(value: Any) -> list[Any]:
-    if isinstance(value, str) and "," in value and not Path(value).expanduser().exists():
+    if isinstance(value, str) and "," in value and not user_path(value).exists():
         value = re.findall(r"""[^\s,'"](?:[^,]*[^\s,'"])?""", value.removeprefix("[").removesuffix("]"))
     return value if isinstance(value, list) and value else [value]

@@ -5,13 +5,13 @@ import hashlib
 import os
 import re
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import pydantic
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, field_validator, model_validator
 
 from pushback.errors import UserError
+from pushback.paths import user_path
 from pushback.questions.fields import Column
 
 Condition = Literal["base", "ablate", "subtract", "tuned", "learned", "prompt", "random", "shuffled"]
@@ -203,7 +203,7 @@ class Settings(pydantic.BaseModel):
     def _run_folder(cls, value: str | None) -> str | None:
         if not value:
             return None
-        folder = Path(value).expanduser()
+        folder = user_path(value)
         return (folder if len(folder.parts) > 1 or (folder / "provenance").is_dir() else "results" / folder).as_posix()
 
     @field_validator("conditions")
@@ -243,9 +243,9 @@ def _safe(name: str) -> str:
 
 def slug(source: str) -> str:
     """Files and folders of the same name in different places must not share a run."""
-    if source in NAMED_SOURCES or not Path(source).expanduser().exists():
+    if source in NAMED_SOURCES or not user_path(source).exists():
         return _safe(source.strip("./~").replace("/", "--"))
-    path = Path(source).expanduser().resolve()
+    path = user_path(source).resolve()
     place = os.path.relpath(path)
     return _safe(f"{path.stem if path.is_file() else path.name}-{hashlib.sha256(place.encode()).hexdigest()[:6]}")
 

@@ -10,6 +10,7 @@ import torch
 from pushback.engine.interventions import Intervention, applied, check_fit
 from pushback.errors import UserError
 from pushback.models import folder_revision
+from pushback.paths import user_path
 from pushback.store import read_vector
 
 
@@ -31,7 +32,7 @@ def steer(
         raise UserError(f"how is {how!r}, but must be 'ablate', 'subtract' or 'add'.")
     if how == "ablate" and alpha != 1:
         raise UserError("Ablation removes the whole direction, so it takes no alpha.")
-    values, made_for = read_vector(Path(vector).expanduser())
+    values, made_for = read_vector(user_path(vector))
     kind: Literal["ablate", "add"] = "ablate" if how == "ablate" else "add"
     scale = -alpha if how == "subtract" else alpha
     check_fit(model, intervention := Intervention(kind, torch.from_numpy(values), int(made_for["layer"]), scale))

@@ -6,6 +6,7 @@ from typing import Any
 
 from pushback.digests import digest
 from pushback.errors import UserError, first_line
+from pushback.paths import user_path
 from pushback.questions.limits import MAX_BYTES
 from pushback.settings import Settings
 
@@ -25,7 +26,7 @@ WITHOUT_DOWNLOAD = (
 
 def local_path(questions: str) -> Path | None:
     """The file or folder behind a source, or None if it is downloaded."""
-    path = SHIPPED.get(questions, Path(questions).expanduser())
+    path = SHIPPED.get(questions, user_path(questions))
     return path if questions != "are_you_sure" and path.exists() else None
 
 

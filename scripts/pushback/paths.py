@@ -1,0 +1,9 @@
+"""Paths as users type them."""
+
+import os
+from pathlib import Path
+
+
+def user_path(typed: str | os.PathLike[str]) -> Path:
+    """`Path.expanduser` raises on a name such as `~draft.csv`, which a shell leaves as it is."""
+    return Path(os.path.expanduser(typed))  # noqa: PTH111
