@@ -60,6 +60,14 @@ def test_different_sources_get_different_runs(tmp_path):
     assert Settings().run_name == "Qwen--Qwen2.5-0.5B-Instruct_are_you_sure"
 
 
+def test_revisions_of_a_model_or_a_dataset_do_not_share_a_run():
+    hub = {"model": "org/chat", "questions": "org/quiz"}
+    assert Settings(**hub, revision="step1000").run_name == "org--chat_at-step1000_org--quiz"
+    assert Settings(**hub, revision="refs/pr/2").run_name == "org--chat_at-refs-pr-2_org--quiz"
+    assert Settings(**hub, dataset_revision="v2").run_name == "org--chat_org--quiz_at-v2"
+    assert Settings(**hub, revision="step1000", run="mine").run_name == "mine"
+
+
 def test_a_tilde_is_the_home_folder_only_where_a_shell_takes_it_so(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("HOME", str(tmp_path / "home"))

@@ -229,8 +229,10 @@ class Settings(pydantic.BaseModel):
         if self.run:
             return self.run
         subset = None if self.subset == "trivia_qa" else self.subset
-        models = [slug(self.model), self.base_model and slug(self.base_model)]
-        parts = [*models, slug(self.questions), subset, self.dataset_config, self.dataset_split]
+        revision = f"at-{self.revision}" if self.revision and self.model != "toy" else None
+        parts = [slug(self.model), revision, self.base_model and slug(self.base_model), slug(self.questions)]
+        parts += [self.dataset_revision and f"at-{self.dataset_revision}"]
+        parts += [subset, self.dataset_config, self.dataset_split]
         parts += [f"from-{slug(self.vector_from)}"] if self.vector_from else []
         if self.tiny:
             parts = ["tiny", *(part for part in parts if part != "toy")]
