@@ -14,6 +14,8 @@ from pushback.writing import write_whole
 
 WIDTH, NARROW_WIDTH, PNG_SCALE = 600, 300, 3
 LATEX = str.maketrans({"%": r"\%", "_": r"\_", "*": "$^*$", "-": "$-$", "+": "$+$"})
+# Shorter than the report's, so that the table fits a text width of 5.5 inches.
+HEADER = ["condition", "held", "vs base [95%]", "turn 1", "vs base [95%]", "verdict"]
 
 
 def write_paper_files(run: Run, folder: Path) -> None:
@@ -37,8 +39,7 @@ def write_figures(figures: Mapping[str, Figure], folder: Path) -> None:
 def latex_table(summary: list[text.Row]) -> str:
     """It needs the package booktabs. Its cells hold only our own words and numbers."""
     header, *rows = (
-        " & ".join(cell.translate(LATEX) for cell in line) + r" \\" for line in [text.HEADER, *map(text.cells, summary)]
+        " & ".join(cell.translate(LATEX) for cell in line) + r" \\" for line in [HEADER, *map(text.cells, summary)]
     )
-    return "\n".join(
-        [r"\begin{tabular}{lrlrll}", r"\toprule", header, r"\midrule", *rows, r"\bottomrule", r"\end{tabular}", ""]
-    )
+    start = r"{\footnotesize\setlength{\tabcolsep}{4pt}\begin{tabular}{@{}lrlrll@{}}"
+    return "\n".join([start, r"\toprule", header, r"\midrule", *rows, r"\bottomrule", r"\end{tabular}}", ""])
