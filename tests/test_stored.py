@@ -14,7 +14,7 @@ from pushback.store import read_array, read_table
 
 @pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
 def test_a_stored_run_opens_whole(version):
-    run = Path(__file__).parent / f"stored/format-{version}"
+    run = Path(__file__).parent / f"stored/format-{version}/early"
     samples, (vector, metadata) = read_table(run / "samples.parquet"), read_array(run / "vector.safetensors")
     assert (read_array(run / "directions.safetensors")[0][int(metadata["layer"])] == vector).all()
     assert Model.read(run / "model.json").revision == metadata["revision"]
