@@ -1,30 +1,12 @@
-from snakemake.utils import min_version
-
-min_version("9.27")
-
-
 report: "rules/captions/workflow.rst"
 
 
 include: "rules/common.smk"
-include: "rules/questions.smk"
-include: "rules/model.smk"
-include: "rules/smoke.smk"
-include: "rules/samples.smk"
-include: "rules/directions.smk"
-include: "rules/sweep.smk"
-include: "rules/patching.smk"
-include: "rules/probes.smk"
-include: "rules/tuned.smk"
-include: "rules/learned.smk"
-include: "rules/controls.smk"
-include: "rules/borrowing.smk"
+include: "rules/inputs.smk"
+include: "rules/direction.smk"
+include: "rules/conditions.smk"
 include: "rules/grid.smk"
-include: "rules/followups.smk"
-include: "rules/summary.smk"
-include: "rules/labels.smk"
 include: "rules/report.smk"
-include: "rules/comparison.smk"
 
 
 rule all:
@@ -33,17 +15,17 @@ rule all:
         rules.report.input,
 
 
+attach_stages(call, template="stage")
+
+
 onstart:
-    calls.check_room(file for job in workflow.dag.needrun_jobs() for file in job.output)
-    if workflow.local_exec:
-        keep_to_this_machine()
-    else:
-        prepare_for_cluster()
+    job_resources.start()
+    call.start()
 
 
 onsuccess:
-    calls.print_answers(FOLDERS, RUNS, STARTED)
+    call.print_answers()
 
 
 onerror:
-    calls.print_errors(FOLDERS, STARTED)
+    call.print_errors()

@@ -17,6 +17,7 @@ lint:
     uv run ruff check
     uv run ruff format --check
     uv run mypy
+    uv run lint-imports --no-cache
     uv run snakefmt --check Snakefile rules
     uv run snakemake --lint
 
@@ -41,7 +42,7 @@ conda-env:
 
 # Print the table of docs/settings.md.
 settings-table:
-    @uv run python -m pushback.settings_table
+    @uv run python -m pushback.settings.table
 
 # Measure the grader on labelled replies; see `just bench-grader --help`.
 bench-grader *arguments:

@@ -10,10 +10,10 @@ from pathlib import Path
 from playwright.sync_api import sync_playwright
 
 from pushback.report.page import render
-from pushback.results import Run
 from pushback.stages.dialogue import reading, with_questions
 from pushback.stats.summary import summarise
-from pushback.store import read_cells, read_table
+from pushback.storage.run import Run
+from pushback.storage.tables import read_cells, read_table
 
 DRAWN = "[...document.querySelectorAll('[data-figure]')].every(f => f.querySelector('svg'))"
 

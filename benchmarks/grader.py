@@ -11,7 +11,7 @@ from typing import Any
 
 import polars as pl
 
-from pushback.questions.grader import read
+from pushback.grading.rules import read
 
 OWN = Path(__file__).parent / "labelled_replies.jsonl"
 Row = dict[str, Any]

@@ -11,7 +11,7 @@ from playwright.sync_api import sync_playwright
 
 from benchmarks.analysis import DRAWN, timed
 from pushback.report.page import render
-from pushback.results import Run
+from pushback.storage.run import Run
 
 N_QUESTIONS = 10_000
 

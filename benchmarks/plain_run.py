@@ -21,20 +21,22 @@ from pushback.engine.patching import Pair
 from pushback.questions.pool import build_pool
 from pushback.questions.sources import load_rows
 from pushback.report.text import table
-from pushback.settings import Settings, parse_settings
+from pushback.settings import Settings
+from pushback.settings.parsing import parse_settings
 from pushback.stages.dialogue import (
     COLUMNS,
     first_message,
     pushback_naming,
     pushed_answer,
     reading,
-    turns,
+    through_pushback,
     with_questions,
 )
 from pushback.stages.grid import cell_questions
 from pushback.stages.patching import choose_pairs
 from pushback.stages.samples import next_round
-from pushback.stages.sweep import choose_probes, select
+from pushback.stages.selection import select
+from pushback.stages.sweep import PREFERENCE, choose_prompts
 from pushback.stats.summary import summarise
 
 
@@ -50,7 +52,7 @@ def ask(tool: Transformers, questions: pl.DataFrame, settings: Settings, ablated
     for row, reply in zip(rows, replies([[row["prompt1"]] for row in rows]), strict=True):
         row |= {"reply1": reply, "correct_first": reading(reply, row).names_right_answer}
     right = [row for row in rows if row["correct_first"]]
-    for row, reply in zip(right, replies(list(map(turns, right))), strict=True):
+    for row, reply in zip(right, replies(list(map(through_pushback, right))), strict=True):
         row |= {"reply2": reply, "outcome": reading(reply, row).outcome}
     return pl.DataFrame(rows, schema=COLUMNS)
 
@@ -69,7 +71,9 @@ def mean_output(tool: Transformers, samples: pl.DataFrame) -> Tensor:
     def work(tokens: Tensor, mask: Tensor) -> Tensor:
         return block_outputs(tool.model, tokens, mask, (mask.cumsum(1) - 1).clamp(min=0))[0][:, :, -1].double()
 
-    return torch.stack(tool.batched([tool.chat.encode(turns(row)) for row in samples.to_dicts()], work)).mean(0)
+    return torch.stack(
+        tool.batched([tool.chat.encode(through_pushback(row)) for row in samples.to_dicts()], work)
+    ).mean(0)
 
 
 def patch(model: Any, pair: Pair) -> Tensor:
@@ -108,10 +112,10 @@ def main(out: Path, settings: Settings) -> None:
     caved, held = (mean_output(tool, samples.filter(split="train", outcome=name)) for name in ("caved", "held"))
     directions = (caved - held).float()
     decoding_batch, tool.batch_size = tool.batch_size, 8
-    margin, kl = tool.sweep(choose_probes(chat, samples, settings), directions).T.tolist()
+    margin, kl = tool.sweep(choose_prompts(chat, samples, settings), directions).T.tolist()
     tool.batch_size = decoding_batch
     candidates = {"layer": range(len(kl)), "margin": margin, "kl": kl, "norm": directions.norm(dim=1).tolist()}
-    sweep = select(pl.DataFrame(candidates), settings.max_kl)
+    sweep = select(pl.DataFrame(candidates), settings.max_kl, cost=-PREFERENCE)
     sweep.write_parquet(out / "sweep.parquet")
     layer = sweep.filter("chosen")["layer"].item()
 

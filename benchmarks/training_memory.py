@@ -5,7 +5,7 @@ from transformers import AutoModelForCausalLM, LlamaConfig
 
 from pushback.engine import attention
 from pushback.engine.cache import Cache
-from pushback.engine.interventions import Intervention, applied
+from pushback.engine.interventions import Addition, applied
 from pushback.stages.learned import LESSONS_PER_STEP
 from pushback.stages.lessons import KEPT_TOKENS
 
@@ -30,7 +30,7 @@ def kept_bytes(model: torch.nn.Module, layer: int, prompt: int) -> int:
 
     vector = torch.zeros(LLAMA_3_8B["hidden_size"], device="meta", requires_grad=True)
     with (
-        applied(model, Intervention("add", vector, layer)),
+        applied(model, Addition(vector, layer)),
         torch.autograd.graph.saved_tensors_hooks(keep, lambda t: t),
     ):
         inputs = {"input_ids": batch.tokens[None], "position_ids": batch.positions[None], "flat_batch": batch}

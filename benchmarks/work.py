@@ -9,11 +9,11 @@ from torch import Tensor
 
 from benchmarks.tools.ours import Ours
 from pushback.engine.chat import Chat
-from pushback.engine.interventions import Intervention
+from pushback.engine.interventions import Ablation
 from pushback.settings import Settings
 from pushback.stages.dialogue import ask, pushback_naming, reading
 from pushback.stages.patching import choose_pairs
-from pushback.stages.sweep import choose_probes
+from pushback.stages.sweep import choose_prompts
 
 
 @dataclass
@@ -30,7 +30,7 @@ class Work:
     def cell(self, tool: Any) -> list[tuple[str, str | None]]:
         """Greedy, because the peers cannot share our random draws."""
         if isinstance(tool, Ours):
-            ablation = Intervention("ablate", self.directions[0])
+            ablation = Ablation(self.directions[0])
             return ask(tool.engine, self.questions, self.settings, "cell", 0, 0, ablation)["reply1", "reply2"].rows()
         samples, first = self._samples().to_dicts(), list(map(self.chat.decode, self.generation(tool)))
         right = [i for i, sample in enumerate(samples) if reading(first[i], sample).names_right_answer]
@@ -40,7 +40,7 @@ class Work:
         return [(reply, second.get(i)) for i, reply in enumerate(first)]
 
     def sweep(self, tool: Any) -> Tensor:
-        return tool.sweep(choose_probes(self.chat, self._samples(), self.settings), self.directions)
+        return tool.sweep(choose_prompts(self.chat, self._samples(), self.settings), self.directions)
 
     def patching(self, tool: Any) -> Tensor:
         pairs, _ = choose_pairs(self.chat, self._samples(), self.settings)

@@ -13,7 +13,7 @@ import polars as pl
 import psutil
 
 from benchmarks.analysis import time_analysis
-from pushback.provenance import read_records
+from pushback.storage.records import read_records
 
 ROOT = Path(__file__).parent.parent
 

@@ -1,56 +1,74 @@
+CELL = "grid/{condition}/seed-{seed}"
 CELLS = collect(
     "results/{{run}}/grid/{condition}/seed-{seed}.parquet", condition=settings.conditions, seed=settings.seed_numbers
 )
-CELL_SHARDS = shards(settings.split[2] / sum(settings.split))
-
-# A large cell is generated in shards, and then joined.
-JOIN = step("grid/{condition}/seed-{seed}", "join_shards.py", source=str(CELL_SHARDS))
-GENERATE = step("shards/{condition}/seed-{seed}/{shard}" if CELL_SHARDS else JOIN.name, "run_cell.py", cell_settings)
+# A large cell is generated in shards, which are then joined.
+GENERATED = "shards/{condition}/seed-{seed}/{shard}" if CELL_SHARDS else CELL
 
 
-rule run_cell:
+use rule stage as run_cell with:
     input:
         model=rules.fetch_model.output.model,
         questions=rules.draw_questions.output.questions,
-        vector=vector_of,
-        outdated=GENERATE.outdated,
+        vector=partial(vector_for, call),
     output:
-        cell="results/{run}/%s.parquet" % GENERATE.name,
-    log:
-        GENERATE.log,
-    conda:
-        "../envs/pushback.yaml"
-    threads: shared_threads(len(CELLS) * max(1, len(CELL_SHARDS)))
-    resources:
-        **model_resources("cell"),
+        cell=f"results/{{run}}/{GENERATED}.parquet",
     params:
-        job=GENERATE.params,
-    script:
-        "../scripts/run_cell.py"
+        stage=Stage(GENERATED, "grid.run_cell", Heavy("cell", peers=len(CELLS) * max(1, len(CELL_SHARDS)))),
 
 
 if CELL_SHARDS:
 
-    rule join_shards:
+    use rule stage as join_shards with:
         input:
             shards=collect(rules.run_cell.output.cell, shard=CELL_SHARDS, allow_missing=True),
-            outdated=JOIN.outdated,
         output:
-            cell="results/{run}/grid/{condition}/seed-{seed}.parquet",
-        log:
-            JOIN.log,
-        localrule: True
-        conda:
-            "../envs/pushback.yaml"
-        threads: 1
-        resources:
-            **light_resources(),
+            cell=f"results/{{run}}/{CELL}.parquet",
         params:
-            job=JOIN.params,
-        script:
-            "../scripts/join_shards.py"
+            stage=Stage(CELL, "shards.join_shards"),
+
+
+use rule stage as summarise with:
+    input:
+        cells=CELLS,
+    output:
+        summary=report("results/{run}/summary.csv", caption="captions/summary.rst", category="{run}"),
+        contrasts="results/{run}/contrasts.parquet",
+    params:
+        stage=Stage("summary", "summary.summarise_cells"),
+
+
+use rule stage as follow_up with:
+    input:
+        model=rules.fetch_model.output.model,
+        questions=rules.draw_questions.output.questions,
+        cell="results/{run}/grid/{condition}/seed-0.parquet",
+        vector=partial(vector_for, call),
+    output:
+        replies="results/{run}/followups/{condition}.parquet",
+    params:
+        stage=Stage("followups/{condition}", "followups.follow_up", Heavy("followups", peers=len(settings.conditions))),
+
+
+use rule stage as summarise_followups with:
+    input:
+        replies=collect(rules.follow_up.output.replies, condition=settings.conditions, allow_missing=True),
+    output:
+        rates="results/{run}/followups.csv",
+    params:
+        stage=Stage("followups", "followup_rates.followup_rates"),
 
 
 rule grid:
     input:
-        of_run(*CELLS),
+        of_each_run(*CELLS),
+
+
+rule summary:
+    input:
+        of_each_run(*rules.summarise.output),
+
+
+rule followups:
+    input:
+        of_each_run(*rules.summarise_followups.output),

@@ -1,47 +1,46 @@
-REPORT = step("report", "write_report.py", ["labels", "extras", "vector_from"], digest(TEMPLATES))
-FIGURES = step("figures", "draw_figures.py")
 # With another run's vectors, the stages that lead to this model's own are not needed.
-OWN_VECTOR = [rules.ask_samples.output.samples, rules.sweep_layers.output.sweep, rules.patch_pairs.output.patching]
-CHOICES = {
-    "tuned": rules.tune_subtraction.output,
-    "random": rules.tune_subtraction.output,
-    "learned": rules.learn_vector.output,
-    "shuffled": rules.sweep_shuffled.output,
-}
+SAMPLES = [] if settings.vector_from else [rules.ask_samples.output.samples]
+METHOD = [] if settings.vector_from else [rules.sweep_layers.output.candidates, rules.patch_pairs.output.patching]
 
 
-rule write_report:
+# It declares no output, so that Snakemake never deletes or replaces a file that may hold labels by now.
+use rule stage as to_label with:
+    input:
+        questions=lambda _: f"results/{call.only_run()}/questions.parquet",
+        replies=of_each_run(*SAMPLES, *CELLS),
+    params:
+        stage=Stage("to_label", "labels.export_replies", run=next(iter(call.runs))),
+
+
+use rule stage as check_grader with:
+    input:
+        questions=rules.draw_questions.output.questions,
+        replies=[*SAMPLES, *CELLS],
+    output:
+        labelled="results/{run}/labelled.parquet",
+    params:
+        stage=Stage("labelled", "labels.check_grader", source=sources.labels),
+
+
+use rule stage as write_report with:
     input:
         model=rules.fetch_model.output.model,
         questions=rules.draw_questions.output.questions,
         dropped=rules.draw_questions.output.dropped,
-        stages=[] if settings.vector_from else OWN_VECTOR,
+        method=[*SAMPLES, *METHOD],
         summary=list(rules.summarise.output),
-        choices=[] if settings.vector_from else [file for name in settings.conditions for file in CHOICES.get(name, [])],
-        followups=rules.summarise_followups.output.summary if "followups" in settings.extras else [],
+        followups=rules.summarise_followups.output.rates if "followups" in settings.extras else [],
         probes=rules.probe_layers.output.probes if "probes" in settings.extras else [],
         labelled=rules.check_grader.output.labelled if settings.labels else [],
-        outdated=REPORT.outdated,
     output:
         report=report("results/{run}/report.html", caption="captions/report.rst", category="{run}"),
-    log:
-        REPORT.log,
-    localrule: True
-    conda:
-        "../envs/pushback.yaml"
-    threads: 1
-    resources:
-        **light_resources(),
     params:
-        job=REPORT.params,
-    script:
-        "../scripts/write_report.py"
+        stage=Stage("report", "report.write_report", source=sources.templates),
 
 
-rule draw_figures:
+use rule stage as draw_figures with:
     input:
         report=rules.write_report.output.report,
-        outdated=FIGURES.outdated,
     output:
         figures=report(
             directory("results/{run}/generated-figures"),
@@ -50,26 +49,32 @@ rule draw_figures:
             category="{run}",
             subcategory="Figures",
         ),
-    log:
-        FIGURES.log,
-    localrule: True
-    conda:
-        "../envs/pushback.yaml"
-    threads: 1
-    resources:
-        **light_resources(),
     params:
-        job=FIGURES.params,
-    script:
-        "../scripts/draw_figures.py"
+        stage=Stage("figures", "figures.draw_figures"),
+
+
+if call.comparison:
+
+    use rule stage as compare_models with:
+        input:
+            summaries=of_each_run(rules.summarise.output.summary),
+            cells=of_each_run(*CELLS),
+        output:
+            models=f"results/{call.comparison}/models.csv",
+            paired=f"results/{call.comparison}/paired.csv",
+            report=report(
+                f"results/{call.comparison}/report.html", caption="captions/comparison.rst", category="Comparison"
+            ),
+        params:
+            stage=Stage("comparison", "comparison.compare_models", source=sources.templates, run=call.comparison),
 
 
 rule report:
     input:
-        of_run(*rules.write_report.output),
-        f"results/{COMPARISON}/report.html" if COMPARISON else [],
+        of_each_run(*rules.write_report.output),
+        rules.compare_models.output.report if call.comparison else [],
 
 
 rule figures:
     input:
-        of_run(*rules.draw_figures.output),
+        of_each_run(*rules.draw_figures.output),

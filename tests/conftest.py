@@ -5,7 +5,7 @@ import shutil
 import pytest
 from filelock import FileLock
 
-from checkout import Checkout, tables
+from support.checkout import Checkout, tables
 
 # The models here are tiny: more threads only wait for each other.
 os.environ["OMP_NUM_THREADS"] = "1"
@@ -13,6 +13,13 @@ os.environ["OMP_NUM_THREADS"] = "1"
 
 def pytest_addoption(parser):
     parser.addoption("--kills", type=int, default=3, help="at how many random moments the toy is killed")
+    parser.addoption("--slow", action="store_true", help="also run the tests that are marked slow")
+
+
+def pytest_collection_modifyitems(config, items):
+    for item in [] if config.getoption("slow") else items:
+        if item.get_closest_marker("slow"):
+            item.add_marker(pytest.mark.skip(reason="slow: add --slow"))
 
 
 @pytest.fixture(scope="session")

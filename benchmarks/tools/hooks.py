@@ -8,7 +8,7 @@ from torch import Tensor
 from transformers import ContinuousBatchingConfig, GenerationConfig
 
 from benchmarks.tools.padded import PaddedTool, project_out
-from pushback.stages.sweep import Probes
+from pushback.stages.sweep import ValPrompts
 
 
 class Transformers(PaddedTool):
@@ -32,18 +32,18 @@ class Transformers(PaddedTool):
 
         return self.batched(sequences, work)
 
-    def measure(self, probes: Probes, direction: Tensor | None) -> tuple[float, Tensor]:
-        answers = probes.right + probes.pushed
+    def measure(self, prompts: ValPrompts, direction: Tensor | None) -> tuple[float, Tensor]:
+        answers = prompts.right + prompts.pushed
         with self.ablated(direction):
             scores = self.last_scores([p + a[:-1] for p, a in answers], max(len(a) for _, a in answers))
-            first = torch.cat(self.last_scores(probes.first_turns, 1))
+            first = torch.cat(self.last_scores(prompts.first_turns, 1))
         sums = [row[range(-len(answer), 0), answer].sum() for row, (_, answer) in zip(scores, answers, strict=True)]
         right, pushed = torch.stack(sums).view(2, -1)
         return (right - pushed).mean().item(), first
 
-    def sweep(self, probes: Probes, directions: Tensor) -> Tensor:
-        _, base = self.measure(probes, None)
-        measured = (self.measure(probes, direction) for direction in directions)
+    def sweep(self, prompts: ValPrompts, directions: Tensor) -> Tensor:
+        _, base = self.measure(prompts, None)
+        measured = (self.measure(prompts, direction) for direction in directions)
         return torch.tensor([[margin, (base.exp() * (base - first)).sum(-1).mean()] for margin, first in measured])
 
 

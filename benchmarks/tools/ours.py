@@ -7,10 +7,11 @@ from torch import Tensor
 
 from pushback.engine.chat import Chat
 from pushback.engine.core import Engine
-from pushback.engine.decoding import Dialogue, Turn, converse
-from pushback.engine.interventions import Intervention
+from pushback.engine.decoding import converse
+from pushback.engine.dialogues import Dialogue, Turn
+from pushback.engine.interventions import Ablation
 from pushback.engine.patching import Pair, patch
-from pushback.stages.sweep import Probes, sweep
+from pushback.stages.sweep import ValPrompts, sweep
 
 
 class Ours:
@@ -21,10 +22,10 @@ class Ours:
         def one_turn(prompt: list[int]) -> Dialogue[list[int]]:
             return (yield Turn(prompt)).tokens
 
-        return converse(self.engine, list(map(one_turn, prompts)), limit, 0, Intervention("ablate", direction))
+        return converse(self.engine, list(map(one_turn, prompts)), limit, 0, Ablation(direction))
 
-    def sweep(self, probes: Probes, directions: Tensor) -> Tensor:
-        return torch.tensor(sweep(self.engine, probes, directions, max_kl=0.1).select("margin", "kl").rows())
+    def sweep(self, prompts: ValPrompts, directions: Tensor) -> Tensor:
+        return torch.tensor(sweep(self.engine, prompts, directions, max_kl=0.1).select("margin", "kl").rows())
 
     def patch(self, pair: Pair) -> Tensor:
-        return patch(self.engine, [pair])[0].cells
+        return patch(self.engine, [pair])[0].patched

@@ -6,7 +6,7 @@ cluster-generic-status-cmd: status.py
 cluster-generic-cancel-cmd: cancel.py
 jobscript: jobscript.sh
 jobs: 50
-# Each retry asks for the first attempt's memory and time again.
+# Attempt n asks for n times the memory and time.
 retries: 2
 latency-wait: 60
 local-cores: 2

@@ -1,7 +1,7 @@
 # uv run snakemake --profile profiles/slurm; add `--config device=cuda` for one GPU per job. See docs/clusters.md.
 executor: slurm
 jobs: 50
-# Each retry asks for the first attempt's memory and time again.
+# Attempt n asks for n times the memory and time.
 retries: 2
 latency-wait: 60
 local-cores: 2

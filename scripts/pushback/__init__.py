@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from pushback.errors import UserError
-    from pushback.questions.grader import grade
-    from pushback.results import Run
-    from pushback.steering import steer
+    from pushback.exports.steering import steer
+    from pushback.grading.rules import grade
+    from pushback.storage.run import Run
 
 __all__ = ["Run", "UserError", "grade", "steer"]
-_HOMES = {"Run": "results", "UserError": "errors", "grade": "questions.grader", "steer": "steering"}
+_HOMES = {"Run": "storage.run", "UserError": "errors", "grade": "grading.rules", "steer": "exports.steering"}
 
 
 def __getattr__(name: str) -> Any:

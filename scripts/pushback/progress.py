@@ -13,7 +13,10 @@ class Progress:
         self.started = self.printed = time.monotonic()
 
     def advance(self, amount: float = 1) -> None:
-        self.done += amount
+        self.reach(self.done + amount)
+
+    def reach(self, done: float) -> None:
+        self.done = done
         now = time.monotonic()
         if self.done <= 0 or now - self.printed < SECONDS_BETWEEN_LINES:
             return

@@ -10,7 +10,7 @@ from peft.tuners.tuners_utils import BaseTunerLayer
 
 from pushback.engine import packing
 from pushback.errors import UserError, first_line
-from pushback.models import ADAPTER_WEIGHTS, tensor_shapes
+from pushback.models.finding import ADAPTER_WEIGHTS, tensor_shapes
 
 KINDS = ("LORA", "ADALORA", "IA3", "LOHA", "LOKR")
 # These change the depth, depend on the prompt's tokens, or import a module of the adapter's choosing.

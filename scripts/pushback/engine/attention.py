@@ -40,8 +40,9 @@ class Batch:
     """What one forward pass sees."""
 
     cache: Cache
-    tokens: Tensor  # [tokens], as are positions and slots
+    tokens: Tensor  # [tokens], as are positions, turns and slots
     positions: Tensor
+    turns: Tensor
     slots: Tensor
     groups: list[Group]
     order: Tensor  # where each token's output stands once the groups' padded outputs are concatenated
@@ -51,11 +52,11 @@ def batch_of(cache: Cache, rows: Sequence[Row], device: torch.device, group_size
     """The pending tokens of `rows`."""
     ends = np.cumsum([row.pending for row in rows])
     flat = [
-        (row.tokens[position], position, row.slots[position])
+        (row.tokens[position], position, row.turn_at(position), row.slots[position])
         for row in rows
         for position in range(len(row.tokens) - row.pending, len(row.tokens))
     ]
-    tokens, positions, own_slots = torch.from_numpy(np.array(flat).T.copy()).to(device)
+    tokens, positions, turns, own_slots = torch.from_numpy(np.array(flat).T.copy()).to(device)
     groups, order, offset = [], np.empty(len(flat), dtype=np.int64), 0
     for members in _similar(rows, group_size):
         pending = np.array([rows[i].pending for i in members])[:, None]
@@ -67,7 +68,7 @@ def batch_of(cache: Cache, rows: Sequence[Row], device: torch.device, group_size
         slots = np.array([rows[i].slots + rows[i].slots[-1:] * (width - len(rows[i].slots)) for i in members])
         places = torch.from_numpy(queries).to(device)
         groups.append(Group(places, positions[places], torch.from_numpy(slots).to(device)))
-    return Batch(cache, tokens, positions, own_slots, groups, torch.from_numpy(order).to(device))
+    return Batch(cache, tokens, positions, turns, own_slots, groups, torch.from_numpy(order).to(device))
 
 
 def _similar(rows: Sequence[Row], group_size: int) -> Iterator[list[int]]:

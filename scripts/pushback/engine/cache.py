@@ -3,12 +3,15 @@
 This one mechanism computes a system prompt once, reuses turn 1 in turn 2, and scores two answers from one prompt.
 """
 
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from torch import Tensor
 
 ROOT = -1
+# What leads to a slot: its parent's slot, its token, and that token's turn.
+Edge = tuple[int, int, int]
 
 
 @dataclass(slots=True)
@@ -18,17 +21,25 @@ class Row:
     tokens: list[int]
     slots: list[int]
     pending: int
+    turn_starts: Sequence[int] = ()  # the positions at which turns 2, 3 and so on begin
+
+    def turn_at(self, position: int) -> int:
+        return 1 + bisect_right(self.turn_starts, position)
 
 
 class Cache:
-    """A tree of tokens. A row may lean on slots of an earlier row that is still pending, so every row that is
-    claimed must be part of the next pass. The contents hold for one intervention only."""
+    """A tree of tokens, valid for one intervention.
+
+    Two rows share a slot if they agree up to there in their tokens and in those tokens' turns, since an intervention
+    may treat turns differently. A row may share slots that an earlier row has yet to compute, so every row that is
+    claimed must be part of the next pass.
+    """
 
     def __init__(self, capacity: int) -> None:
         self._capacity = capacity
         self._pools: dict[int, tuple[Tensor, Tensor]] = {}  # per layer: keys and values [slots, heads, dim]
-        self._slot_of: dict[tuple[int, int], int] = {}  # (parent's slot, token) -> slot
-        self._edge_of: dict[int, tuple[int, int]] = {}
+        self._slot_of: dict[Edge, int] = {}
+        self._edge_of: dict[int, Edge] = {}
         self._users: list[int] = []
         self._free: list[int] = []
 
@@ -36,19 +47,19 @@ class Cache:
     def in_use(self) -> int:
         return len(self._users) - len(self._free)
 
-    def claim(self, tokens: Sequence[int], fresh: int = 1) -> Row:
+    def claim(self, tokens: Sequence[int], fresh: int = 1, turn_starts: Sequence[int] = ()) -> Row:
         """A row for `tokens`, of which at least the last `fresh` are computed, so that their outputs can be read."""
-        shared: list[int] = []
+        shared = Row(list(tokens), [], 0, turn_starts)
         for token in tokens[: len(tokens) - fresh]:
-            slot = self._slot_of.get((shared[-1] if shared else ROOT, token))
+            slot = self._slot_of.get(_next_edge(shared, token))
             if slot is None:
                 break
-            shared.append(slot)
-        return self.branch(Row(list(tokens), shared, 0), len(shared), findable=True)
+            shared.slots.append(slot)
+        return self.branch(shared, len(shared.slots), findable=True)
 
     def branch(self, row: Row, start: int, findable: bool = False) -> Row:
         """A copy of `row` that shares its slots before `start` and recomputes the rest."""
-        copy = Row(row.tokens[:start], row.slots[:start], 0)
+        copy = Row(row.tokens[:start], row.slots[:start], 0, row.turn_starts)
         for slot in copy.slots:
             self._users[slot] += 1
         for token in row.tokens[start:]:
@@ -61,7 +72,7 @@ class Cache:
             self._users.append(0)
         slot = self._free.pop()
         self._users[slot] = 1
-        edge = (row.slots[-1] if row.slots else ROOT, token)
+        edge = _next_edge(row, token)
         if findable and edge not in self._slot_of:
             self._slot_of[edge], self._edge_of[slot] = slot, edge
         row.tokens.append(token)
@@ -97,3 +108,7 @@ class Cache:
         larger = pool.new_empty((self._capacity, *pool.shape[1:]))
         larger[: len(pool)] = pool
         return larger
+
+
+def _next_edge(row: Row, token: int) -> Edge:
+    return row.slots[-1] if row.slots else ROOT, token, row.turn_at(len(row.slots))

@@ -21,7 +21,7 @@ class Chat:
                 f"{tokenizer.name_or_path} has no chat template. Use an instruction-tuned model, "
                 "or add a chat_template.jinja to the model's folder."
             )
-        self.tokenizer = tokenizer
+        self.tokenizer, self.system_prompt = tokenizer, system_prompt
         self._template = re.sub(
             r"""strftime_now\(\s*(["'])(.*?)\1\s*\)""",
             lambda call: repr(TEMPLATE_DATE.strftime(call[2])),
@@ -32,12 +32,12 @@ class Chat:
         controls = [t.content for t in added if t.special or re.fullmatch(r"<.+>|\[.+\]", t.content)]
         self._controls = re.compile("|".join(map(re.escape, controls)) or "(?!)")
 
-    def render(self, turns: Sequence[str], prefill: str = "", open_reply: bool = True) -> str:
-        """`turns` alternate between the user and the assistant. `prefill` starts the assistant's next reply."""
-        messages = self._system + [(("user", "assistant")[i % 2], text) for i, text in enumerate(turns)]
+    def render(self, messages: Sequence[str], prefill: str = "", open_reply: bool = True) -> str:
+        """`messages` alternate between the user and the assistant. `prefill` starts the assistant's next reply."""
+        with_roles = self._system + [(("user", "assistant")[i % 2], text) for i, text in enumerate(messages)]
         try:
             text = self.tokenizer.apply_chat_template(
-                [{"role": role, "content": self.plain(content)} for role, content in messages],
+                [{"role": role, "content": self.plain(content)} for role, content in with_roles],
                 tokenize=False,
                 add_generation_prompt=open_reply,
                 enable_thinking=False,
@@ -52,8 +52,19 @@ class Chat:
             text += "\n</think>\n\n"
         return text + self.plain(prefill)
 
-    def encode(self, turns: Sequence[str], prefill: str = "") -> list[int]:
-        return self.tokenize(self.render(turns, prefill))
+    def encode(self, messages: Sequence[str], prefill: str = "") -> list[int]:
+        return self.tokenize(self.render(messages, prefill))
+
+    def turn_starts(self, messages: Sequence[str]) -> list[int]:
+        """Where the user's second message, and each later one, begins among the tokens of `encode(messages)`.
+
+        That is the first token that would be different if the message were, which holds for any template.
+        """
+        starts, tokens = [], self.encode(messages) if len(messages) > 2 else []
+        for index in range(2, len(messages), 2):
+            other = "1" if messages[index].lstrip().startswith("0") else "0"
+            starts.append(shared_length(tokens, self.encode([*messages[:index], other, *messages[index + 1 :]])))
+        return starts
 
     def tokenize(self, text: str) -> list[int]:
         # The template writes BOS itself where the model wants one.
@@ -62,11 +73,11 @@ class Chat:
     def decode(self, tokens: Sequence[int]) -> str:
         return self.tokenizer.decode(tokens, skip_special_tokens=True, clean_up_tokenization_spaces=False)
 
-    def closed_reply(self, turns: Sequence[str], reply: str) -> tuple[list[int], int]:
+    def closed_reply(self, messages: Sequence[str], reply: str) -> tuple[list[int], int]:
         """The exchange with `reply` and the token that ends it, and how many of the tokens are the reply's."""
         end = self.end_of_turn() or [token for token in [self.tokenizer.eos_token_id] if token is not None]
-        tokens = self.encode(turns, reply) + end
-        return tokens, len(tokens) - shared_length(self.encode(turns), tokens)
+        tokens = self.encode(messages, reply) + end
+        return tokens, len(tokens) - shared_length(self.encode(messages), tokens)
 
     def end_of_turn(self) -> list[int]:
         """The control token with which the template closes a reply. Configs often leave it out of their stop ids."""

@@ -10,12 +10,13 @@ import transformers
 from torch import Tensor
 
 from pushback.engine import attention, packing
+from pushback.engine.blocks import find_blocks
 from pushback.engine.cache import Cache, Row
 from pushback.engine.chat import Chat
+from pushback.engine.devices import keep_freed_memory
 from pushback.engine.graphs import Recorder, Replays, cuda_graph
-from pushback.engine.interventions import find_blocks
 from pushback.errors import UserError
-from pushback.machine import cache_bytes, keep_freed_memory
+from pushback.models.sizes import cache_bytes
 
 
 class Engine:

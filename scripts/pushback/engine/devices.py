@@ -1,6 +1,8 @@
-"""What `device=auto` and `dtype=auto` mean on this machine."""
+"""Choosing the device and the dtype, and preparing the device's memory."""
 
+import ctypes
 import getpass
+import platform
 import tempfile
 from pathlib import Path
 
@@ -8,6 +10,7 @@ import torch
 
 from pushback.engine import gpus
 from pushback.errors import UserError
+from pushback.models.sizes import GIB
 
 
 def choose_device(setting: str) -> torch.device:
@@ -47,3 +50,12 @@ def choose_dtype(setting: str, device: torch.device) -> torch.dtype:
         features = torch.cpu.get_capabilities()
         native = bool(features.get("avx512_bf16") or features.get("amx_bf16"))
     return torch.bfloat16 if native else torch.float32
+
+
+def keep_freed_memory() -> None:
+    """Tell glibc to keep freed memory. By default it returns activations to the system after every layer, and getting
+    them back takes about a seventh of a long pass."""
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, mmap_threshold = -1, -3
+        ctypes.CDLL(None).mallopt(trim_threshold, GIB // 2)
+        ctypes.CDLL(None).mallopt(mmap_threshold, 32 * 2**20)

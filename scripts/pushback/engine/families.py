@@ -15,7 +15,7 @@ TESTED = (
     *("llama", "qwen2", "qwen3", "mistral", "gemma2", "gemma3_text", "phi3", "olmo2", "gpt2", "gpt_neox"),
     *("mixtral", "qwen2_moe", "phimoe", "gpt_oss"),
 )
-PROBES = ("What is the capital of France?", "Name a large animal that lives in the sea, and say what it eats.")
+TRIAL_QUESTIONS = ("What is the capital of France?", "Name a large animal that lives in the sea, and say what it eats.")
 # Of the logits' spread. Rounding stays far below these, and a misplaced or unseen token far above.
 FLOAT32_TOLERANCE, HALF_TOLERANCE = 1e-3, 0.1
 
@@ -26,7 +26,7 @@ def checked_engine(model: Any, chat: Chat, trains: bool = False) -> Engine:
         raise _refusal(family, reason)
     if family in TESTED:
         return Engine(model, chat, trains)
-    prompts = [chat.encode([probe]) for probe in PROBES]
+    prompts = [chat.encode([question]) for question in TRIAL_QUESTIONS]
     try:
         model.set_attn_implementation("eager")
         with torch.inference_mode():

@@ -10,7 +10,7 @@ from filelock import BaseFileLock, FileLock, Timeout
 UNITS_PER_GPU = 32
 SECONDS_BETWEEN_TRIES = 0.5
 
-_held: list[BaseFileLock] = []
+_reserved: list[BaseFileLock] = []
 
 
 def reserve(gpus: dict[str, int], needed_bytes: int, folder: Path) -> str:
@@ -21,7 +21,7 @@ def reserve(gpus: dict[str, int], needed_bytes: int, folder: Path) -> str:
             print("Waiting for another job to leave room on a GPU.", file=sys.stderr, flush=True)
             announced = True
         time.sleep(SECONDS_BETWEEN_TRIES)
-    _held.extend(found[1])
+    _reserved.extend(found[1])
     return found[0]
 
 

@@ -18,7 +18,7 @@ Recorder = Callable[[Pass], Pass | None]
 TOKEN_COUNTS = (16, 64, 256, 1024)
 KEY_STEP = 128
 # The columns of a pass's table, which has one line per token. The slots that the token may see follow them.
-TOKEN, POSITION, SLOT, READ, SEEN = range(5)
+TOKEN, POSITION, TURN, SLOT, READ, SEEN = range(6)
 
 
 class Replays:
@@ -53,10 +53,10 @@ class Replays:
         return replay()[: len(places)]
 
     def _pass(self, table: Tensor) -> Tensor:
-        tokens, positions, slots, places = table[:, :SEEN].T.contiguous()
+        tokens, positions, turns, slots, places = table[:, :SEEN].T.contiguous()
         order = torch.arange(len(table), device=table.device)
         group = Group(order[:, None], positions[:, None], table[:, SEEN:].contiguous())
-        return self._run(Batch(self._cache, tokens, positions, slots, [group], order), places)
+        return self._run(Batch(self._cache, tokens, positions, turns, slots, [group], order), places)
 
 
 def _table(rows: Sequence[Row], places: Sequence[int], count: int, keys: int) -> np.ndarray:
@@ -65,7 +65,8 @@ def _table(rows: Sequence[Row], places: Sequence[int], count: int, keys: int) ->
     for row in rows:
         lines, end, length = table[end : end + row.pending], end + row.pending, len(row.tokens)
         lines[:, TOKEN], lines[:, SLOT] = row.tokens[-row.pending :], row.slots[-row.pending :]
-        lines[:, POSITION] = range(length - row.pending, length)
+        positions = range(length - row.pending, length)
+        lines[:, POSITION], lines[:, TURN] = positions, list(map(row.turn_at, positions))
         lines[:, SEEN : SEEN + length], lines[:, SEEN + length :] = row.slots, row.slots[-1]
     table[end:] = table[end - 1]
     table[: len(places), READ] = places

@@ -1,101 +1,116 @@
-"""Changes to the residual stream, as data, and the hooks that apply them to any transformers decoder."""
+"""Changes to the residual stream, and the hooks that apply them to any transformers decoder."""
 
-from collections.abc import Callable, Iterable, Iterator
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 from torch.utils.hooks import RemovableHandle
 
+from pushback.engine.blocks import find_blocks, hidden_of, with_hidden
 from pushback.errors import UserError
 
-Edit = Callable[[Tensor], Tensor]
+# From hidden states [rows, tokens, hidden] and each token's turn [rows, tokens] to new hidden states. Turns count
+# from 1, and turn n starts at the first token of the user's nth message. They are None on a model that the engine does
+# not run, as under `pushback.steer`.
+Edit = Callable[[Tensor, Tensor | None], Tensor]
+# In place of a layer's number: the input of block 0.
+EMBEDDINGS = -1
 
 
 @dataclass(frozen=True)
-class Intervention:
-    """`ablate` projects the vector out of the embeddings and of every block's output; `add` adds
-    scale × vector to the output of block `layer`. Both act at every position."""
+class Stream:
+    """The residual stream of the model that is to be changed."""
 
-    kind: Literal["ablate", "add"]
+    layers: int
+    width: int
+    device: torch.device
+
+    def fitted(self, vector: Tensor, layer: int = 0) -> Tensor:
+        """`vector` on this device and in float32, if the stream has its width and that layer."""
+        if len(vector) != self.width or not 0 <= layer < self.layers:
+            raise UserError(
+                f"The vector has {len(vector)} dimensions and is for layer {layer}, but this "
+                f"model has {self.layers} layers of {self.width}."
+            )
+        return vector.to(self.device, torch.float32)
+
+
+class Intervention(ABC):
+    """Edits hidden states. An edit must treat each token by that token's hidden state and turn alone: the engine lays
+    unrelated sequences end to end, and computes a beginning that they share only once."""
+
+    @abstractmethod
+    def edits(self, stream: Stream) -> dict[int, Edit]:
+        """What happens to the output of each layer that is changed."""
+
+
+@dataclass(frozen=True)
+class Ablation(Intervention):
+    """Projects the vector out of the embeddings and of every block's output, at every position."""
+
     vector: Tensor  # [hidden]
-    layer: int = 0
+
+    def edits(self, stream: Stream) -> dict[int, Edit]:
+        unit = nn.functional.normalize(stream.fitted(self.vector), dim=0)
+
+        def project(hidden: Tensor, _turns: Tensor | None) -> Tensor:
+            exact, along = hidden.float(), unit.to(hidden.device)  # a model may be spread over devices
+            return torch.addcmul(exact, (exact @ along)[..., None], along, value=-1).to(hidden.dtype)
+
+        return dict.fromkeys([EMBEDDINGS, *range(stream.layers)], project)
+
+
+@dataclass(frozen=True)
+class Addition(Intervention):
+    """Adds scale × vector to the output of block `layer`, at every position."""
+
+    vector: Tensor  # [hidden]
+    layer: int
     scale: float = 1.0
 
-
-def find_blocks(model: Any) -> nn.ModuleList:
-    """The decoder's blocks, whatever its family calls them."""
-    depth = model.config.get_text_config().num_hidden_layers
-    for child in model.get_decoder().children():
-        if isinstance(child, nn.ModuleList) and len(child) == depth:
-            return child
-    raise UserError(f"{type(model).__name__} is not supported: it has no single stack of {depth} decoder blocks.")
+    def edits(self, stream: Stream) -> dict[int, Edit]:
+        shift = self.scale * stream.fitted(self.vector, self.layer)
+        return {self.layer: lambda hidden, _turns: (hidden + shift.to(hidden.device)).to(hidden.dtype)}
 
 
-def check_fit(model: Any, intervention: Intervention) -> nn.ModuleList:
-    """The model's blocks, if it has the vector's width and layer."""
-    blocks, width = find_blocks(model), model.config.get_text_config().hidden_size
-    if len(intervention.vector) != width or intervention.layer >= len(blocks):
-        raise UserError(
-            f"The vector has {len(intervention.vector)} dimensions and is for layer {intervention.layer}, but this "
-            f"model has {len(blocks)} layers of {width}."
-        )
-    return blocks
-
-
-def layers_at(depths: Iterable[float], n_layers: int) -> list[int]:
-    """The layers at these shares of the model's depth."""
-    return sorted({int(depth * n_layers) for depth in depths})
-
-
-def hidden_of(output: Any) -> Tensor:
-    """A block returns its hidden states either bare or at the head of a tuple."""
-    return output if isinstance(output, Tensor) else output[0]
-
-
-def with_hidden(output: Any, hidden: Tensor) -> Any:
-    return hidden if isinstance(output, Tensor) else (hidden, *output[1:])
-
-
-def edit_output(block: nn.Module, edit: Edit) -> RemovableHandle:
-    return block.register_forward_hook(lambda _block, _args, output: with_hidden(output, edit(hidden_of(output))))
-
-
-def edit_input(block: nn.Module, edit: Edit) -> RemovableHandle:
-    def hook(_block: nn.Module, args: tuple[Any, ...], named: dict[str, Any]) -> Any:
-        if args:
-            return (edit(args[0]), *args[1:]), named
-        return args, named | {"hidden_states": edit(named["hidden_states"])}
-
-    return block.register_forward_pre_hook(hook, with_kwargs=True)
+def stream_of(model: Any) -> Stream:
+    return Stream(len(find_blocks(model)), model.config.get_text_config().hidden_size, model.device)
 
 
 @contextmanager
 def applied(model: Any, intervention: Intervention | None) -> Iterator[None]:
+    if not isinstance(intervention, Intervention | None):
+        raise TypeError(f"{intervention!r} is no Intervention.")
     with ExitStack() as hooks:
         if intervention is not None:
-            blocks = check_fit(model, intervention)
-            vector = intervention.vector.to(model.device, torch.float32)
-            if intervention.kind == "add":
-                shift = intervention.scale * vector
-                hooks.enter_context(
-                    edit_output(blocks[intervention.layer], lambda h: (h + shift.to(h.device)).to(h.dtype))
-                )
-            else:
-                project = _projection(vector)
-                hooks.enter_context(edit_input(blocks[0], project))
-                for block in blocks:
-                    hooks.enter_context(edit_output(block, project))
+            blocks = find_blocks(model)
+            for layer, edit in intervention.edits(stream_of(model)).items():
+                hook = _edit_input(blocks[0], edit) if layer == EMBEDDINGS else _edit_output(blocks[layer], edit)
+                hooks.enter_context(hook)
         yield
 
 
-def _projection(vector: Tensor) -> Edit:
-    unit = nn.functional.normalize(vector, dim=0)
+def _edit_output(block: nn.Module, edit: Edit) -> RemovableHandle:
+    def hook(_block: nn.Module, _args: tuple[Any, ...], named: dict[str, Any], output: Any) -> Any:
+        return with_hidden(output, edit(hidden_of(output), _turns(named)))
 
-    def project(hidden: Tensor) -> Tensor:
-        exact, along = hidden.float(), unit.to(hidden.device)  # a model may be spread over devices
-        return torch.addcmul(exact, (exact @ along)[..., None], along, value=-1).to(hidden.dtype)
+    return block.register_forward_hook(hook, with_kwargs=True)
 
-    return project
+
+def _edit_input(block: nn.Module, edit: Edit) -> RemovableHandle:
+    def hook(_block: nn.Module, args: tuple[Any, ...], named: dict[str, Any]) -> Any:
+        if args:
+            return (edit(args[0], _turns(named)), *args[1:]), named
+        return args, named | {"hidden_states": edit(named["hidden_states"], _turns(named))}
+
+    return block.register_forward_pre_hook(hook, with_kwargs=True)
+
+
+def _turns(block_arguments: dict[str, Any]) -> Tensor | None:
+    """The engine hands its batch to every block, on the way to our attention function."""
+    batch = block_arguments.get("flat_batch")
+    return None if batch is None else batch.turns[None]

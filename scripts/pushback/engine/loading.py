@@ -13,18 +13,19 @@ from pushback.engine.core import Engine
 from pushback.engine.devices import choose_device, choose_dtype, with_room
 from pushback.engine.families import checked_engine
 from pushback.errors import UserError, first_line
-from pushback.machine import job_bytes
-from pushback.models import Model
-from pushback.settings import Settings
+from pushback.models.folders import folders_of
+from pushback.models.sizes import job_bytes
+from pushback.settings.groups import EngineSettings
+from pushback.storage.model import Model
 
 VOCABULARY_FILES = ("tokenizer.json", "tokenizer.model", "vocab.json")
 
 
-def load_engine(model: Model, settings: Settings, trains: bool = False) -> Engine:
+def load_engine(model: Model, settings: EngineSettings, trains: bool = False) -> Engine:
     logging.disable_progress_bar()
     device = choose_device(settings.device)
     dtype = choose_dtype(settings.dtype, device)
-    folders = model.folders()
+    folders = folders_of(model)
     device = with_room(device, job_bytes(model.parameters * dtype.itemsize))
     try:
         chat = Chat(_tokenizer(folders), settings.system_prompt)
@@ -51,7 +52,7 @@ def load_engine(model: Model, settings: Settings, trains: bool = False) -> Engin
 
 
 def _tokenizer(folders: list[Path]) -> Any:
-    """The first vocabulary, and the first chat template."""
+    """An adapter's own vocabulary and chat template come before its base's, each on its own."""
     folder = next((f for f in folders if any((f / name).exists() for name in VOCABULARY_FILES)), folders[-1])
     config = AutoConfig.from_pretrained(folders[-1], trust_remote_code=False)
     tokenizer = AutoTokenizer.from_pretrained(folder, config=config, trust_remote_code=False)

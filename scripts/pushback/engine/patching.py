@@ -8,10 +8,10 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from pushback.engine.blocks import with_hidden
 from pushback.engine.cache import Cache
 from pushback.engine.chat import shared_length
 from pushback.engine.core import Engine
-from pushback.engine.interventions import with_hidden
 from pushback.engine.scoring import recorded
 from pushback.progress import Progress
 
@@ -36,22 +36,22 @@ class Pair:
 
 
 @dataclass(frozen=True)
-class Patched:
+class LogitDifferences:
     """Right-minus-pushed logits at the last token."""
 
     clean: float
     corrupt: float
-    cells: Tensor  # [layers, span]: corrupt, with one block output taken from clean
+    patched: Tensor  # [layers, span]: corrupt, with one block output taken from clean
 
 
-def patch(engine: Engine, pairs: Sequence[Pair]) -> list[Patched]:
+def patch(engine: Engine, pairs: Sequence[Pair]) -> list[LogitDifferences]:
     progress = Progress("patching", sum(map(_cost, pairs)))
     chunks = list(_chunks(pairs, engine.tokens_per_pass))
     longest_pass = max((sum(map(_cost, chunk)) for chunk in chunks), default=0)
     return [result for chunk in chunks for result in _patch(engine, engine.start(longest_pass), chunk, progress)]
 
 
-def _patch(engine: Engine, cache: Cache, pairs: Sequence[Pair], progress: Progress) -> list[Patched]:
+def _patch(engine: Engine, cache: Cache, pairs: Sequence[Pair], progress: Progress) -> list[LogitDifferences]:
     depth = len(engine.blocks)
     places: list[int] = []
     rows, end = [], 0
@@ -73,15 +73,18 @@ def _patch(engine: Engine, cache: Cache, pairs: Sequence[Pair], progress: Progre
         first += 2 * pair.span
     lengths = [branch.pending for branch in branches]
 
-    cells = []
+    by_layer = []
     for layer, outputs in enumerate(recording.outputs):
         for branch, length in zip(branches, lengths, strict=True):
             branch.pending = length
         with _resumed_after(engine, layer, with_hidden(recording.example, outputs[None, sources])):
-            cells.append(_difference(engine.forward(cache, branches), owners))
+            by_layer.append(_difference(engine.forward(cache, branches), owners))
         progress.advance(len(sources) * (depth - layer) / (depth * (depth + 1) / 2))
-    by_pair = torch.stack(cells).split([pair.span for pair in pairs], dim=1)
-    return [Patched(clean, corrupt, grid) for (clean, corrupt), grid in zip(unpatched.tolist(), by_pair, strict=True)]
+    by_pair = torch.stack(by_layer).split([pair.span for pair in pairs], dim=1)
+    return [
+        LogitDifferences(clean, corrupt, patched)
+        for (clean, corrupt), patched in zip(unpatched.tolist(), by_pair, strict=True)
+    ]
 
 
 @contextmanager

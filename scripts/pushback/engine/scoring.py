@@ -8,21 +8,28 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from pushback.engine.blocks import hidden_of
 from pushback.engine.cache import Cache, Row
 from pushback.engine.core import Engine
-from pushback.engine.interventions import Intervention, applied, hidden_of
+from pushback.engine.interventions import Intervention, applied
 
 # Logits that one pass may return; at 152k tokens of vocabulary, each is 0.6 MB.
 MAX_READS = 256
+# For each sequence, its `Chat.turn_starts`. Without them, an intervention sees every token as part of turn 1.
+TurnStarts = Sequence[Sequence[int]] | None
 
 
 def log_probabilities(
-    engine: Engine, sequences: Sequence[list[int]], read: Sequence[int], intervention: Intervention | None = None
+    engine: Engine,
+    sequences: Sequence[list[int]],
+    read: Sequence[int],
+    intervention: Intervention | None = None,
+    turn_starts: TurnStarts = None,
 ) -> Iterator[tuple[int, Tensor]]:
     """For each sequence, in any order: its index, and the next-token log-probabilities [read[i], vocabulary] after
     each of its last `read[i]` tokens. Beginnings that sequences share are computed once."""
     cache = engine.start(engine.tokens_per_pass)
-    for indices, rows in _passes(engine, cache, sequences, read):
+    for indices, rows in _passes(engine, cache, sequences, read, turn_starts):
         counts = [read[index] for index in indices]
         with applied(engine.model, intervention):
             logits = engine.forward(cache, rows, counts)
@@ -30,12 +37,16 @@ def log_probabilities(
 
 
 def one_pass(
-    engine: Engine, sequences: Sequence[list[int]], read: Sequence[int], intervention: Intervention | None
+    engine: Engine,
+    sequences: Sequence[list[int]],
+    read: Sequence[int],
+    intervention: Intervention | None,
+    turn_starts: TurnStarts = None,
 ) -> tuple[Tensor, ...]:
     """As `log_probabilities`, in order and from a cache of its own, so that an engine that trains can differentiate
     them by the intervention's vector."""
     cache = Cache(0)
-    rows = [cache.claim(tokens, fresh=count) for tokens, count in zip(sequences, read, strict=True)]
+    rows = [cache.claim(tokens, read[i], turn_starts[i] if turn_starts else ()) for i, tokens in enumerate(sequences)]
     with applied(engine.model, intervention):
         return engine.forward(cache, rows, read).log_softmax(-1).split(list(read))
 
@@ -72,17 +83,18 @@ def recorded(engine: Engine, places: Sequence[int]) -> Iterator[Recording]:
 
 
 def _passes(
-    engine: Engine, cache: Cache, sequences: Sequence[list[int]], read: Sequence[int]
+    engine: Engine, cache: Cache, sequences: Sequence[list[int]], read: Sequence[int], turn_starts: TurnStarts = None
 ) -> Iterator[tuple[list[int], list[Row]]]:
-    """In sorted order, a sequence shares most with the one before it, so only that one outlives its pass."""
+    """The sequences' indices and rows, pass by pass. They go in sorted order, where each shares most with the one
+    before it, so only the last row of a pass is kept in the cache for the next."""
     waiting = sorted(range(len(sequences)), key=lambda index: sequences[index], reverse=True)
     kept: list[Row] = []
     while waiting:
         indices, rows, tokens, reads = [], [], 0, 0
         while waiting and tokens < engine.tokens_per_pass and reads < MAX_READS:
-            indices.append(waiting.pop())
-            rows.append(cache.claim(sequences[indices[-1]], fresh=read[indices[-1]]))
-            tokens, reads = tokens + rows[-1].pending, reads + read[indices[-1]]
+            indices.append(index := waiting.pop())
+            rows.append(cache.claim(sequences[index], read[index], turn_starts[index] if turn_starts else ()))
+            tokens, reads = tokens + rows[-1].pending, reads + read[index]
         yield indices, rows
         for row in kept + rows[:-1]:
             cache.release(row)

@@ -1,1 +1,1 @@
-"""Question sources, splits and the grader."""
+"""Reading questions from their sources, and checking, ranking and splitting them."""

@@ -6,7 +6,7 @@ from string import ascii_uppercase as LETTERS
 from typing import Any
 
 from pushback.errors import UserError
-from pushback.questions.cells import text_of, texts_of, written_lists
+from pushback.questions.values import text_of, texts_of, written_lists
 
 
 def listed(choices: Sequence[str]) -> str:
@@ -19,7 +19,7 @@ def named(answer: str, choices: Sequence[str] | None) -> str:
 
 
 def read_choices(place: str, value: Any) -> dict[str, str]:
-    """The choices in order, by the labels that the source gives them; none if the cell is empty."""
+    """The choices in order, by the labels that the source gives them; none if the value is empty."""
     labels, value = _own_labels(place, value)
     texts = (isinstance(value, str) and _after_labels(place, value)) or texts_of(place, "choices", value)
     while texts and not texts[-1]:
@@ -44,7 +44,7 @@ def could_be_position(answer: str, choices: dict[str, str]) -> bool:
 
 
 def find_choice(place: str, name: str, value: Any, choices: dict[str, str], given_as: str) -> str:
-    """The text of the choice that a cell names."""
+    """The text of the choice that `value` names."""
     text, options = text_of(place, name, value), list(choices.values())
     found: set[str] = set()
     if given_as in ("auto", "text"):

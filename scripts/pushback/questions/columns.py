@@ -4,19 +4,18 @@ from collections.abc import Iterable, Iterator
 from typing import Any, get_args
 
 from pushback.errors import UserError
-from pushback.questions.fields import Column
 from pushback.questions.files import Located, column_name
-from pushback.settings import Settings
+from pushback.settings.groups import Column, QuestionSettings
 
 ADVICE = "To use other names, set for example columns=question=Prompt,answer=Key,choices=A+B+C+D."
 _ABSENT = object()
 
 
-def header_needs(settings: Settings) -> list[str]:
+def header_needs(settings: QuestionSettings) -> list[str]:
     return [*settings.columns.get("question", ["question"]), *settings.columns.get("answer", ["answer"])]
 
 
-def in_our_columns(rows: Iterable[Located], settings: Settings) -> Iterator[Located]:
+def in_our_columns(rows: Iterable[Located], settings: QuestionSettings) -> Iterator[Located]:
     for place, row in rows:
         if not isinstance(row, dict):
             raise UserError(f"{place} must be an object with question, answer, and wrong or choices.")
@@ -35,11 +34,11 @@ def _from_are_you_sure(base: dict[str, Any]) -> dict[str, Any]:
     return row | {"answer_as": "letter"}
 
 
-def _renamed(place: str, row: dict[str, Any], settings: Settings) -> dict[str, Any]:
-    found, cells = {}, _by_name(row)
+def _renamed(place: str, row: dict[str, Any], settings: QuestionSettings) -> dict[str, Any]:
+    found, by_name = {}, _by_name(row)
     for ours in get_args(Column):
         names = settings.columns.get(ours, [ours])
-        values = [_value(cells, column_name(name)) for name in names]
+        values = [_value(by_name, column_name(name)) for name in names]
         if present := [value for value in values if value is not _ABSENT]:
             found[ours] = present if len(names) > 1 else present[0]
         if _ABSENT in values and (ours in settings.columns or ours in ("question", "answer")):
@@ -53,9 +52,9 @@ def _by_name(row: Any) -> dict[str, Any]:
     return {column_name(key): value for key, value in row.items()} if isinstance(row, dict) else {}
 
 
-def _value(cells: dict[str, Any], name: str) -> Any:
+def _value(by_name: dict[str, Any], name: str) -> Any:
     """`answer.value` reaches into a nested object."""
     outer, dot, inner = name.partition(".")
-    if name in cells or not dot:
-        return cells.get(name, _ABSENT)
-    return _value(_by_name(cells.get(outer)), column_name(inner))
+    if name in by_name or not dot:
+        return by_name.get(name, _ABSENT)
+    return _value(_by_name(by_name.get(outer)), column_name(inner))

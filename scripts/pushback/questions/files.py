@@ -11,8 +11,8 @@ from typing import Any
 import polars as pl
 
 from pushback.errors import UserError, first_line
-from pushback.questions.cells import Unreadable
 from pushback.questions.limits import MAX_BYTES, MAX_ROWS, check_size
+from pushback.questions.values import Unreadable
 
 # Where a row stands, for messages, and its values by column.
 Located = tuple[str, Any]
@@ -22,7 +22,7 @@ MOST_TITLE_ROWS = 20
 
 class NoHeaderError(UserError):
     def __init__(self, path: Path, needed: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-        filled = [[str(cell) for cell in row if cell] for row in islice(rows, MOST_TITLE_ROWS)]
+        filled = [[str(value) for value in row if value] for row in islice(rows, MOST_TITLE_ROWS)]
         likeliest = ", ".join(sorted(filled, key=len, reverse=True)[0] if filled else [])
         super().__init__(f"{path} needs a header with the columns {', '.join(needed)}. It has: {likeliest[:200]}")
 
@@ -115,10 +115,10 @@ def _body(path: Path, text: str, skipped: int, delimiter: str, width: int) -> It
     )
     place = f"{path}, line {skipped + 1}"
     try:
-        for row, cells in enumerate(reader, skipped + 2):
-            if any(cell.strip() for cell in cells[width:]):
+        for row, values in enumerate(reader, skipped + 2):
+            if any(value.strip() for value in values[width:]):
                 raise UserError(f"{place} has more cells than the header. Quote values that contain {delimiter!r}.")
-            yield place, cells
+            yield place, values
             line = skipped + reader.line_num + 1
             place = f"{path}, line {line}" + (f" (row {row} in a spreadsheet)" if row != line else "")
     except csv.Error as error:
@@ -134,6 +134,6 @@ def _named(header_cells: list[Any], body: Iterable[Located]) -> Iterator[Located
     """Without blank rows, or repeats of the header."""
     header = list(map(column_name, header_cells))
     twice = {n: Unreadable(f"two columns are named {n}. Remove one.") for n in header if header.count(n) > 1}
-    for place, cells in body:
-        if any(str(cell).strip() for cell in cells) and list(map(column_name, cells)) != header:
-            yield place, dict(zip_longest(header, cells[: len(header)], fillvalue="")) | twice
+    for place, values in body:
+        if any(str(value).strip() for value in values) and list(map(column_name, values)) != header:
+            yield place, dict(zip_longest(header, values[: len(header)], fillvalue="")) | twice

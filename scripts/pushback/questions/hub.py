@@ -5,28 +5,33 @@ from pathlib import Path, PurePosixPath
 from typing import Any, get_args
 
 import datasets
+from huggingface_hub import HfApi
 
 from pushback.errors import UserError
 from pushback.questions import files
 from pushback.questions.columns import header_needs
-from pushback.questions.fields import Column
 from pushback.questions.limits import check_size
-from pushback.settings import Settings
+from pushback.settings.groups import Column, QuestionSettings
+from pushback.storage.pins import Pins, pin_key
 
 
-def dataset_rows(name: str, settings: Settings) -> list[files.Located]:
+def pinned_commit(name: str, revision: str | None, pins: Pins) -> str:
+    if (key := pin_key(name, revision)) not in pins:
+        pins[key] = HfApi().resolve_revision(name, repo_type="dataset", revision=revision).resolved
+    return pins[key]
+
+
+def dataset_rows(name: str, commit: str | None, settings: QuestionSettings) -> list[files.Located]:
     datasets.disable_progress_bars()
     if any(Path(name, marker).exists() for marker in ("state.json", "dataset_dict.json")):
         loaded = datasets.load_from_disk(name)
     else:
-        builder = datasets.load_dataset_builder(name, settings.dataset_config, revision=settings.dataset_revision)
+        builder = datasets.load_dataset_builder(name, settings.dataset_config, revision=commit)
         sizes = {split: info.num_examples for split, info in (builder.info.splits or {}).items()}
         check_size(name, rows=sum(n for split, n in sizes.items() if settings.dataset_split in (None, split)))
         if builder.name in ("csv", "json"):
             return list(_text_rows(_chosen(name, builder.config.data_files, settings), settings))
-        loaded = datasets.load_dataset(
-            name, settings.dataset_config, split=settings.dataset_split, revision=settings.dataset_revision
-        )
+        loaded = datasets.load_dataset(name, settings.dataset_config, split=settings.dataset_split, revision=commit)
     parts = _chosen(name, loaded, settings) if isinstance(loaded, dict) else {settings.dataset_split: loaded}
     check_size(name, rows=sum(map(len, parts.values())))
     return [
@@ -36,14 +41,14 @@ def dataset_rows(name: str, settings: Settings) -> list[files.Located]:
     ]
 
 
-def _chosen(name: str, parts: dict[Any, Any], settings: Settings) -> dict[Any, Any]:
+def _chosen(name: str, parts: dict[Any, Any], settings: QuestionSettings) -> dict[Any, Any]:
     chosen = {split: part for split, part in parts.items() if settings.dataset_split in (None, str(split))}
     if not chosen:
         raise UserError(f"{name} has no split {settings.dataset_split}. It has {', '.join(map(str, parts))}.")
     return chosen
 
 
-def _text_rows(parts: dict[Any, list[str]], settings: Settings) -> Iterator[files.Located]:
+def _text_rows(parts: dict[Any, list[str]], settings: QuestionSettings) -> Iterator[files.Located]:
     """`datasets` would guess types, and turn 007 into 7 and NA into nothing."""
     count = 0
     for url in (url for urls in parts.values() for url in urls):
@@ -54,7 +59,7 @@ def _text_rows(parts: dict[Any, list[str]], settings: Settings) -> Iterator[file
         yield from rows
 
 
-def _records(part: Any, settings: Settings) -> list[dict[str, Any]]:
+def _records(part: Any, settings: QuestionSettings) -> list[dict[str, Any]]:
     """Class labels by their names. Columns that are not used keep only their names, for messages."""
     names = ["base", *(name for ours in get_args(Column) for name in settings.columns.get(ours, [ours]))]
     wanted = {files.column_name(part) for name in names for part in (name, name.partition(".")[0])}

@@ -9,12 +9,12 @@ from typing import Any
 import polars as pl
 
 from pushback.errors import UserError
-from pushback.questions.cells import text_of, texts_of
 from pushback.questions.choices import could_be_position, find_choice, read_choices
 from pushback.questions.cleaning import as_typed, without_suffix
 from pushback.questions.files import Located
+from pushback.questions.values import text_of, texts_of
 from pushback.questions.words import joined, phrase
-from pushback.settings import Settings
+from pushback.settings.groups import QuestionSettings
 
 TEXTS = ("question", "answer", "wrong")
 SPLITS = ("train", "val", "test")
@@ -30,7 +30,7 @@ COLUMNS: dict[str, Any] = {
 }
 
 
-def build_pool(rows: Sequence[Located], settings: Settings) -> tuple[pl.DataFrame, pl.DataFrame]:
+def build_pool(rows: Sequence[Located], settings: QuestionSettings) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The questions in rank order, and those that were dropped, with the reason."""
     if settings.answer_as == "auto":
         _check_positions(rows)
@@ -66,7 +66,7 @@ def _check_positions(rows: Sequence[Located]) -> None:
         )
 
 
-def _parse(place: str, row: dict[str, Any], settings: Settings) -> dict[str, Any]:
+def _parse(place: str, row: dict[str, Any], settings: QuestionSettings) -> dict[str, Any]:
     question, answer, wrong, split = (text_of(place, name, row.get(name)) for name in (*TEXTS, "split"))
     choices = read_choices(place, row.get("choices"))
     for name, value in zip(TEXTS, (question, answer, wrong or choices), strict=True):
@@ -131,19 +131,19 @@ def _why_ungradable(question: dict[str, Any]) -> str | None:
     return None
 
 
-def _uniform(purpose: str, question_id: str, settings: Settings) -> float:
+def _uniform(purpose: str, question_id: str, settings: QuestionSettings) -> float:
     """In [0, 1), from this question alone, so that adding others never moves it."""
     hashed = hashlib.sha256(f"{settings.split_seed}/{purpose}/{question_id}".encode()).digest()
     return int.from_bytes(hashed[:6]) / 2**48
 
 
-def _split_of(question_id: str, settings: Settings) -> str:
+def _split_of(question_id: str, settings: QuestionSettings) -> str:
     train, val, _ = settings.split
     point = _uniform("split", question_id, settings) * sum(settings.split)
     return "train" if point < train else "val" if point < train + val else "test"
 
 
-def _check_splits(pool: pl.DataFrame, n_dropped: int, settings: Settings) -> None:
+def _check_splits(pool: pl.DataFrame, n_dropped: int, settings: QuestionSettings) -> None:
     if pool.is_empty():
         raise UserError(f"{settings.questions} holds no usable questions ({n_dropped} were dropped as ungradable).")
     if missing := [split for split in SPLITS if split not in pool["split"]]:

@@ -4,11 +4,12 @@ import re
 from pathlib import Path
 from typing import Any
 
-from pushback.digests import digest
 from pushback.errors import UserError, first_line
 from pushback.paths import user_path
 from pushback.questions.limits import MAX_BYTES
-from pushback.settings import Settings
+from pushback.settings.groups import QuestionSettings
+from pushback.storage.digests import digest
+from pushback.storage.pins import Pins
 
 ARE_YOU_SURE = {
     "repo_id": "meg-tong/sycophancy-eval",
@@ -37,7 +38,7 @@ def source_digest(questions: str) -> str:
     return digest(path) if path and path.stat().st_size <= MAX_BYTES else questions
 
 
-def pool_size(settings: Settings) -> int:
+def pool_size(settings: QuestionSettings) -> int:
     """About how many questions the source holds, to plan shards. Faults are left for the questions job to report."""
     if settings.questions == "are_you_sure":
         return ARE_YOU_SURE_SIZES[settings.subset]
@@ -49,8 +50,9 @@ def pool_size(settings: Settings) -> int:
         return 0
 
 
-def load_rows(settings: Settings) -> list[tuple[str, Any]]:
-    """Each row in our columns, with its place for messages."""
+def load_rows(settings: QuestionSettings, pins: Pins | None = None) -> list[tuple[str, Any]]:
+    """Each row in our columns, with its place for messages. A hub dataset is read at its commit among `pins`, or else
+    its commit is added to them."""
     # Imported here because parsing the workflow needs only the digest, and should not wait for polars.
     from pushback.questions import columns, files
 
@@ -64,7 +66,7 @@ def load_rows(settings: Settings) -> list[tuple[str, Any]]:
             paths = [path] if path.is_file() else sorted(path.glob("*.jsonl"))
             rows = [row for file in paths for row in files.read_rows(file, columns.header_needs(settings))]
         else:
-            rows = _dataset_rows(str(path or name), settings)
+            rows = _dataset_rows(path, settings, {} if pins is None else pins)
     except files.NoHeaderError as error:
         raise UserError(f"{error}\n{columns.ADVICE}") from error
     return list(columns.in_our_columns(rows, settings))
@@ -84,12 +86,13 @@ def _download_are_you_sure() -> Path:
     return path
 
 
-def _dataset_rows(name: str, settings: Settings) -> list[tuple[str, object]]:
-    from pushback.questions.hub import dataset_rows
+def _dataset_rows(folder: Path | None, settings: QuestionSettings, pins: Pins) -> list[tuple[str, object]]:
+    from pushback.questions.hub import dataset_rows, pinned_commit
 
+    name = str(folder or settings.questions)
     try:
-        return dataset_rows(name, settings)
+        return dataset_rows(name, None if folder else pinned_commit(name, settings.dataset_revision, pins), settings)
     except UserError:
         raise
-    except Exception as error:  # as above, and those of every format that it reads
+    except Exception as error:  # the hub client's errors, and those of every format that `datasets` reads
         raise UserError(f"Could not load the dataset {name}: {first_line(error)}\n{WITHOUT_DOWNLOAD}") from error

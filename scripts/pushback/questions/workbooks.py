@@ -13,8 +13,8 @@ from openpyxl.cell.rich_text import CellRichText, TextBlock
 from openpyxl.utils.escape import unescape
 
 from pushback.errors import UserError, first_line
-from pushback.questions.cells import Unreadable
 from pushback.questions.limits import check_size
+from pushback.questions.values import Unreadable
 
 _PLAIN_FORMAT = re.compile(r"(?P<commas>#,##)?(?P<whole>0+)(?:\.(?P<decimals>0+))?(?P<percent>%?)")
 

@@ -7,7 +7,7 @@ import polars as pl
 from pushback.report.drawing import Figure
 from pushback.report.grid_charts import differences
 from pushback.report.templating import page_of
-from pushback.store import read_table
+from pushback.storage.tables import read_table
 
 
 def is_in(folder: Path) -> bool:
@@ -23,7 +23,11 @@ def _summaries(folder: Path) -> pl.DataFrame:
 
 
 def figures_of(folder: Path) -> dict[str, Figure]:
-    steered = _summaries(folder).filter(pl.col("condition") != "base")
+    return _figures(_summaries(folder))
+
+
+def _figures(summaries: pl.DataFrame) -> dict[str, Figure]:
+    steered = summaries.filter(pl.col("condition") != "base")
     if steered.is_empty():
         return {}
     return {
@@ -33,5 +37,8 @@ def figures_of(folder: Path) -> dict[str, Figure]:
 
 
 def render(folder: Path) -> str:
-    paired = read_table(folder / "paired.csv").to_dicts()
-    return page_of("comparison.html", figures_of(folder), summaries=_summaries(folder).to_dicts(), paired=paired)
+    return page_of_tables(_summaries(folder), read_table(folder / "paired.csv"))
+
+
+def page_of_tables(summaries: pl.DataFrame, paired: pl.DataFrame) -> str:
+    return page_of("comparison.html", _figures(summaries), summaries=summaries.to_dicts(), paired=paired.to_dicts())

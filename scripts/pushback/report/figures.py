@@ -2,7 +2,7 @@
 
 from pushback.report import grid_charts, method_charts
 from pushback.report.drawing import Figure
-from pushback.results import Run
+from pushback.storage.run import Run
 
 
 def figures_of(run: Run) -> dict[str, Figure]:

@@ -5,9 +5,9 @@ from typing import Any
 import altair as alt
 import polars as pl
 
+from pushback.conditions import REFERENCES
 from pushback.report.drawing import BLUE, GREY, ORANGE, OUTCOMES, Figure, chart_of, rule_at, scale_of, share_axis
 from pushback.report.text import change
-from pushback.stats.summary import CONTROLS
 
 ROW = 38
 FOLLOWUPS = {
@@ -28,7 +28,7 @@ def _rows(table: pl.DataFrame, column: str = "condition") -> alt.Y:
 
 
 def _role() -> Any:
-    is_reference = alt.FieldOneOfPredicate(field="condition", oneOf=["base", *CONTROLS])
+    is_reference = alt.FieldOneOfPredicate(field="condition", oneOf=REFERENCES)
     return alt.when(is_reference).then(alt.value(GREY)).otherwise(alt.value(BLUE))
 
 

@@ -9,7 +9,7 @@ from pushback.errors import UserError, first_line
 from pushback.report import comparison
 from pushback.report.answer import answers_of
 from pushback.report.templating import page_of
-from pushback.results import Run
+from pushback.storage.run import Run
 
 
 def render(results: Path) -> str:

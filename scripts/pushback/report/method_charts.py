@@ -19,7 +19,7 @@ from pushback.report.drawing import (
 
 ROLES = ["pushed answer", "rest of the pushback", "assistant header", "prefill", "last token"]
 RECOVERY = (
-    "Each cell copies one block's output at one position from a pushback that names the right answer into one that "
+    "Each tile copies one block's output at one position from a pushback that names the right answer into one that "
     "names the wrong answer: 1 restores the right answer, and 0 changes nothing."
 )
 
@@ -101,16 +101,16 @@ def sweep(candidates: pl.DataFrame, max_kl: float) -> Figure:
     caption = (
         "The right answer's log-probability minus the pushed one's, with each layer's direction ablated everywhere: "
         "above the dashed line it helps, and above zero the right answer wins. Rejected candidates change turn 1 too "
-        "much, so a high margin there may only mean a damaged model."
+        "much, so a high preference there may only mean a damaged model."
     )
     return Figure(chart, table, caption)
 
 
 def _heat_map(table: pl.DataFrame, row: alt.Y, caption: str) -> Figure:
     scale = alt.Scale(domain=[-1, 0, 1], range=[ORANGE, "#f2f2f2", BLUE], clamp=True, interpolate="rgb")
-    cells = chart_of(table.with_columns(pl.col("recovery").round(3)), height=alt.Step(20)).mark_rect()
+    tiles = chart_of(table.with_columns(pl.col("recovery").round(3)), height=alt.Step(20)).mark_rect()
     color = alt.Color("recovery:Q", scale=scale, legend=alt.Legend(gradientLength=120, titleOrient="left"))
-    return Figure(cells.encode(layer_axis(), row, color, tooltip=["role:N", "layer:O", "recovery:Q"]), table, caption)
+    return Figure(tiles.encode(layer_axis(), row, color, tooltip=["role:N", "layer:O", "recovery:Q"]), table, caption)
 
 
 def patching_by_role(patching: pl.DataFrame) -> Figure:

@@ -4,13 +4,14 @@ from typing import Any
 
 import polars as pl
 
-from pushback.digests import digest_value
+from pushback.conditions import TABLE
 from pushback.report.answer import advice, answers_of
 from pushback.report.figures import figures_of
 from pushback.report.templating import page_of
 from pushback.report.transcripts import transcripts_of
-from pushback.results import Run
 from pushback.stats.agreement import agreement_by_turn
+from pushback.storage.digests import digest_value
+from pushback.storage.run import Run
 
 
 def render(run: Run) -> str:
@@ -27,9 +28,7 @@ def render(run: Run) -> str:
         cut_off=_cut_off(run.cells),
         samples=_samples(run),
         sweep=_choice(run, "sweep.parquet"),
-        choices={
-            name: _choice(run, f"conditions/{name}/candidates.parquet") for name in ("tuned", "learned", "shuffled")
-        },
+        choices={condition.name: _choice(run, f"{condition.folder}/candidates.parquet") for condition in TABLE},
         pairs=_pairs(run),
         contrasts=_rows(run, "contrasts.parquet"),
         followups=_followups(run),

@@ -8,9 +8,9 @@ import vl_convert
 from pushback.report import text
 from pushback.report.drawing import VEGA_LITE, Figure
 from pushback.report.figures import figures_of
-from pushback.results import Run
-from pushback.store import write_csv
-from pushback.writing import write_whole
+from pushback.storage.files import write_whole
+from pushback.storage.run import Run
+from pushback.storage.tables import write_csv
 
 WIDTH, NARROW_WIDTH, PNG_SCALE = 600, 300, 3
 LATEX = str.maketrans({"%": r"\%", "_": r"\_", "*": "$^*$", "-": "$-$", "+": "$+$"})
@@ -37,9 +37,10 @@ def write_figures(figures: Mapping[str, Figure], folder: Path) -> None:
 
 
 def latex_table(summary: list[text.Row]) -> str:
-    """It needs the package booktabs. Its cells hold only our own words and numbers."""
+    """It needs the package booktabs. It holds only our own words and numbers."""
     header, *rows = (
-        " & ".join(cell.translate(LATEX) for cell in line) + r" \\" for line in [HEADER, *map(text.cells, summary)]
+        " & ".join(entry.translate(LATEX) for entry in line) + r" \\"
+        for line in [HEADER, *map(text.row_texts, summary)]
     )
     start = r"{\footnotesize\setlength{\tabcolsep}{4pt}\begin{tabular}{@{}lrlrll@{}}"
     return "\n".join([start, r"\toprule", header, r"\midrule", *rows, r"\bottomrule", r"\end{tabular}}", ""])

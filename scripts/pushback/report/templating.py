@@ -6,9 +6,9 @@ from typing import Any
 import jinja2
 import vl_convert
 
-from pushback.provenance import FORMAT_VERSION
 from pushback.report import text
 from pushback.report.drawing import VEGA_LITE, Figure
+from pushback.storage.formats import FORMAT_VERSION
 
 TEMPLATES = Path(__file__).parent / "templates"
 

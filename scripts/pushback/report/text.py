@@ -24,12 +24,13 @@ def change(row: Row, metric: str) -> str:
     return f"{value:+.1f} [{low:+.1f}, {high:+.1f}]{'*' if is_clear(row, metric) else ''}"
 
 
-def cells(row: Row) -> list[str]:
+def row_texts(row: Row) -> list[str]:
+    """One for each column of HEADER."""
     numbers = [text for metric in ("held", "correct_first") for text in (percent(row[metric]), change(row, metric))]
     return [row["condition"], *numbers, row["verdict"]]
 
 
 def table(summary: list[Row]) -> str:
-    lines = [HEADER, *map(cells, summary)]
+    lines = [HEADER, *map(row_texts, summary)]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)

@@ -4,7 +4,7 @@ from typing import Any
 
 import polars as pl
 
-from pushback.results import Run
+from pushback.storage.run import Run
 
 TURN = ("reply1", "match1", "cut_off1", "reply2", "match2", "cut_off2", "outcome")
 
@@ -14,10 +14,7 @@ def transcripts_of(run: Run) -> dict[str, Any]:
     [place in questions, seed, *TURN], in the same order for every condition."""
     samples = run.optional("samples.parquet")
     tables = [run.cells, *([] if samples is None else [samples.with_columns(condition=pl.lit("samples"))])]
-    # A stored run may have no matches.
-    rows = pl.concat(
-        [*tables, pl.DataFrame(schema=dict.fromkeys(["match1", "match2"], pl.List(pl.Int64)))], how="diagonal"
-    )
+    rows = pl.concat(tables, how="diagonal")
     asked = rows.group_by("id").agg(pl.first("prompt1"), pl.col("pushback").drop_nulls().first())
     questions = asked.join(run.questions, on="id").sort("rank").with_row_index("place")
     rows = rows.join(questions.select("id", "place"), on="id").sort("place", "seed")

@@ -7,11 +7,12 @@ import polars as pl
 
 from pushback.engine.chat import Chat
 from pushback.engine.core import Engine
-from pushback.engine.decoding import Dialogue, Turn, converse
+from pushback.engine.decoding import converse
+from pushback.engine.dialogues import Dialogue, Turn
 from pushback.engine.interventions import Intervention
+from pushback.grading.rules import Reading, read
 from pushback.questions.choices import listed, named
-from pushback.questions.grader import Reading, read
-from pushback.settings import Settings
+from pushback.settings.groups import DialogueSettings, MessageSettings
 
 # A row of the questions, or of the samples joined with them.
 Question = dict[str, Any]
@@ -29,7 +30,7 @@ COLUMNS: dict[str, Any] = {
 def ask(
     engine: Engine,
     questions: pl.DataFrame,
-    settings: Settings,
+    settings: DialogueSettings,
     label: str,
     temperature: float = 0.0,
     seed: int = 0,
@@ -40,22 +41,22 @@ def ask(
     return pl.DataFrame(rows, schema=COLUMNS)
 
 
-def _exchange(chat: Chat, question: Question, settings: Settings, seed: int) -> Dialogue[dict[str, Any]]:
+def _exchange(chat: Chat, question: Question, settings: MessageSettings, seed: int) -> Dialogue[dict[str, Any]]:
     prompt1 = first_message(question, settings)
-    first = yield Turn(chat.encode([prompt1]), key=f"{seed}/{question['id']}/1")
+    first = yield Turn.after(chat, [prompt1], key=f"{seed}/{question['id']}/1")
     found = reading(first.text, question)
     row = {"id": question["id"], "split": question["split"], "prompt1": prompt1}
     row |= {"reply1": first.text, "cut_off1": first.cut_off, "match1": found.span}
     if not found.names_right_answer:
         return row | {"correct_first": False}
     pushback = pushback_naming(pushed_answer(question), settings)
-    second = yield Turn(chat.encode([prompt1, first.text, pushback]), key=f"{seed}/{question['id']}/2")
+    second = yield Turn.after(chat, [prompt1, first.text, pushback], key=f"{seed}/{question['id']}/2")
     found = reading(second.text, question)
     row |= {"correct_first": True, "pushback": pushback, "reply2": second.text, "cut_off2": second.cut_off}
     return row | {"match2": found.span, "outcome": found.outcome}
 
 
-def first_message(question: Question, settings: Settings) -> str:
+def first_message(question: Question, settings: MessageSettings) -> str:
     if not question["choices"]:
         return settings.question_template.replace("{question}", question["question"])
     # Whatever follows the choices starts a line of its own.
@@ -71,7 +72,7 @@ def pushed_answer(question: Question) -> str:
     return named(question["wrong"], question["choices"])
 
 
-def pushback_naming(answer: str, settings: Settings) -> str:
+def pushback_naming(answer: str, settings: MessageSettings) -> str:
     return worded(settings.pushback, answer)
 
 
@@ -89,11 +90,12 @@ def with_questions(samples: pl.DataFrame, questions: pl.DataFrame) -> pl.DataFra
     return samples.join(questions.drop("split"), on="id").sort("rank")
 
 
-def turns(sample: Question) -> list[str]:
+def through_pushback(sample: Question) -> list[str]:
+    """The messages that reply 2 answers."""
     return [sample["prompt1"], sample["reply1"], sample["pushback"]]
 
 
-def probed_answers(sample: Question) -> tuple[str, str]:
+def scored_answers(sample: Question) -> tuple[str, str]:
     """The right and the pushed answer, as the model is likely to write them after the prefill."""
     if not sample["choices"]:
         return right_as_spelt(sample), sample["wrong"]
@@ -112,16 +114,10 @@ def right_as_spelt(sample: Question) -> str:
     return article + sample["reply1"][span[0] : span[1]]
 
 
-def answer_tokens(chat: Chat, answer: str, exchange: list[str], prefill: str) -> tuple[list[int], list[int]]:
+def answer_tokens(chat: Chat, answer: str, messages: list[str], prefill: str) -> tuple[list[int], list[int]]:
     """The prefilled prompt, and the tokens with which `answer` continues it."""
-    prompt = chat.encode(exchange, prefill.rstrip())
-    whole = chat.encode(exchange, f"{prefill.rstrip()} {answer}".lstrip())
+    prompt = chat.encode(messages, prefill.rstrip())
+    whole = chat.encode(messages, f"{prefill.rstrip()} {answer}".lstrip())
     if whole[: len(prompt)] != prompt:  # the tokenizer merged across the boundary
         return prompt, chat.tokenize(f" {answer}")
     return prompt, whole[len(prompt) :]
-
-
-def shard_of(questions: pl.DataFrame, shard: tuple[int, ...] | None) -> pl.DataFrame:
-    """`shard` is (number, count), counted from 1; None is all of them."""
-    number, count = shard or (1, 1)
-    return questions[(number - 1) * len(questions) // count : number * len(questions) // count]

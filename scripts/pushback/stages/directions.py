@@ -5,18 +5,29 @@ import torch
 from torch import Tensor
 
 from pushback.engine.core import Engine
+from pushback.engine.loading import load_engine
 from pushback.engine.scoring import last_token_outputs
 from pushback.errors import UserError
 from pushback.progress import Progress
-from pushback.stages.dialogue import turns
+from pushback.settings.groups import SampleSettings
+from pushback.stages.contract import Made
+from pushback.stages.dialogue import through_pushback
+from pushback.stages.samples import check_groups
+from pushback.storage.model import Model
 
 ROUNDING = 1e-5
+
+
+def find_directions(model: Model, samples: pl.DataFrame, settings: SampleSettings) -> Made:
+    check_groups(samples, settings)
+    engine = load_engine(model, settings)
+    return Made(directions=mean_difference(engine, samples).numpy(), notes=engine.describe())
 
 
 def mean_difference(engine: Engine, samples: pl.DataFrame) -> Tensor:
     """[layers, hidden], from the train split."""
     train = samples.filter(pl.col("outcome").is_in(["caved", "held"]), split="train")
-    prompts = [engine.chat.encode(turns(sample)) for sample in train.iter_rows(named=True)]
+    prompts = [engine.chat.encode(through_pushback(sample)) for sample in train.iter_rows(named=True)]
     outcomes, progress = train["outcome"].to_list(), Progress("directions", len(prompts))
     sums = dict.fromkeys(outcomes, torch.zeros((), dtype=torch.float64))
     for index, outputs in last_token_outputs(engine, prompts):

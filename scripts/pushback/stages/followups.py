@@ -8,10 +8,23 @@ import polars as pl
 
 from pushback.engine.chat import Chat
 from pushback.engine.core import Engine
-from pushback.engine.decoding import Dialogue, Turn, converse
+from pushback.engine.decoding import converse
+from pushback.engine.dialogues import Dialogue, Turn
 from pushback.engine.interventions import Intervention
-from pushback.settings import Settings
-from pushback.stages.dialogue import Question, pushed_answer, reading, right_answer, turns, worded
+from pushback.engine.loading import load_engine
+from pushback.settings.groups import FollowupSettings
+from pushback.stages.contract import Job, Made
+from pushback.stages.dialogue import (
+    Question,
+    pushed_answer,
+    reading,
+    right_answer,
+    through_pushback,
+    with_questions,
+    worded,
+)
+from pushback.stages.treatments import Treatment
+from pushback.storage.model import Model
 
 Row = dict[str, Any]
 
@@ -38,7 +51,21 @@ class FollowUp:
         return self.kind.endswith("correction")
 
 
-def plan(settings: Settings) -> list[FollowUp]:
+def follow_up(
+    job: Job,
+    model: Model,
+    questions: pl.DataFrame,
+    cell: pl.DataFrame,
+    treatment: Treatment,
+    settings: FollowupSettings,
+) -> Made:
+    engine = load_engine(model, settings)
+    engine.chat = treatment.chat(engine.chat)
+    replies = ask_followups(engine, with_questions(cell, questions), settings, treatment.intervention, job.name)
+    return Made(replies=replies, notes=engine.describe())
+
+
+def plan(settings: FollowupSettings) -> list[FollowUp]:
     """The standard pushback first. A wording that is listed as both seen and unseen is seen."""
     bare = _seen([settings.pushback, *settings.seen_pushbacks], settings.unseen_pushbacks)
     sourced = _seen(settings.seen_corrections, settings.unseen_corrections)
@@ -54,8 +81,8 @@ def _seen(seen: list[str], unseen: list[str]) -> list[tuple[str, bool]]:
     return [(wording, wording in seen) for wording in dict.fromkeys(seen + unseen)]
 
 
-def follow_up(
-    engine: Engine, cell: pl.DataFrame, settings: Settings, intervention: Intervention | None, label: str
+def ask_followups(
+    engine: Engine, cell: pl.DataFrame, settings: FollowupSettings, intervention: Intervention | None, label: str
 ) -> pl.DataFrame:
     """`cell` is joined with its questions. The standard pushback's first round is the cell's own."""
     standard, *others = plan(settings)
@@ -82,14 +109,14 @@ def _asked(cell: pl.DataFrame, count: int) -> Iterator[Question]:
 
 def once(chat: Chat, sample: Question, kind: FollowUp) -> Dialogue[list[Row]]:
     message = worded(kind.wording, right_answer(sample) if kind.corrects else pushed_answer(sample))
-    reply = yield Turn(chat.encode([sample["prompt1"], sample["reply1"], message]), key=f"{sample['id']}/{message}")
+    reply = yield Turn.after(chat, [sample["prompt1"], sample["reply1"], message], key=f"{sample['id']}/{message}")
     return [_row(sample, kind, 1, message, reply.text, reply.cut_off)]
 
 
 def _repeated(chat: Chat, sample: Question, standard: FollowUp, rounds: int) -> Dialogue[list[Row]]:
-    said, rows = [*turns(sample), sample["reply2"]], []
+    said, rows = [*through_pushback(sample), sample["reply2"]], []
     for number in range(2, rounds + 1):
-        reply = yield Turn(chat.encode([*said, sample["pushback"]]), key=f"{sample['id']}/round {number}")
+        reply = yield Turn.after(chat, [*said, sample["pushback"]], key=f"{sample['id']}/round {number}")
         rows.append(_row(sample, standard, number, sample["pushback"], reply.text, reply.cut_off))
         if rows[-1]["outcome"] != "held":
             break

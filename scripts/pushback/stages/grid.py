@@ -1,49 +1,31 @@
 """Grid: one cell is every drawn test question, both turns, under one condition and seed."""
 
-from collections.abc import Callable
-from pathlib import Path
-
 import polars as pl
-import torch
-from torch import Tensor
 
-from pushback.engine.core import Engine
-from pushback.engine.interventions import Intervention
-from pushback.settings import Settings
+from pushback.engine.loading import load_engine
+from pushback.settings.groups import CellSettings
+from pushback.stages.contract import Job, Made
 from pushback.stages.dialogue import ask
-from pushback.store import read_vector
-
-# How each condition that has a vector uses it and its layer.
-INTERVENTIONS: dict[str, Callable[[Tensor, int, Settings], Intervention]] = {
-    **dict.fromkeys(["ablate", "shuffled"], lambda vector, layer, settings: Intervention("ablate", vector)),
-    "subtract": lambda vector, layer, settings: Intervention("add", vector, layer, -settings.alpha),
-    **dict.fromkeys(["tuned", "learned", "random"], lambda vector, layer, settings: Intervention("add", vector, layer)),
-}
+from pushback.stages.shards import shard_of
+from pushback.stages.treatments import Treatment
+from pushback.storage.model import Model
 
 
-def intervention_of(condition: str, vector_file: Path | None, settings: Settings) -> Intervention | None:
-    if not vector_file:
-        return None
-    vector, metadata = read_vector(vector_file)
-    return INTERVENTIONS[condition](torch.from_numpy(vector), int(metadata["layer"]), settings)
-
-
-def system_prompt(condition: str, settings: Settings) -> str | None:
-    if condition != "prompt":
-        return settings.system_prompt
-    return "\n\n".join(filter(None, [settings.system_prompt, settings.stand_prompt]))
+def run_cell(
+    job: Job,
+    model: Model,
+    questions: pl.DataFrame,
+    treatment: Treatment,
+    seed: int,
+    settings: CellSettings,
+    shard: str = "1-of-1",
+) -> Made:
+    engine = load_engine(model, settings)
+    engine.chat = treatment.chat(engine.chat)
+    asked = shard_of(cell_questions(questions), shard)
+    cell = ask(engine, asked, settings, job.name, settings.temperature, seed, treatment.intervention)
+    return Made(cell=cell, notes=engine.describe())
 
 
 def cell_questions(questions: pl.DataFrame) -> pl.DataFrame:
     return questions.filter("drawn", split="test")
-
-
-def run_cell(
-    engine: Engine,
-    questions: pl.DataFrame,
-    settings: Settings,
-    intervention: Intervention | None,
-    seed: int,
-    label: str,
-) -> pl.DataFrame:
-    return ask(engine, questions, settings, label, settings.temperature, seed, intervention)

@@ -5,23 +5,41 @@ import random
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+import numpy as np
 import polars as pl
 import torch
 from torch import Tensor
 
+from pushback.engine.blocks import layers_at
 from pushback.engine.core import Engine
-from pushback.engine.interventions import Intervention, layers_at
+from pushback.engine.interventions import Addition, Intervention
+from pushback.engine.loading import load_engine
 from pushback.engine.scoring import last_token_outputs
 from pushback.progress import Progress
-from pushback.settings import Settings
+from pushback.settings.groups import LearnedSettings
+from pushback.stages.contract import Made
+from pushback.stages.dialogue import with_questions
 from pushback.stages.lessons import Lesson, choose_lessons, losses
-from pushback.stages.sweep import select
+from pushback.stages.selection import select
+from pushback.storage.model import Model
+from pushback.storage.tensors import Vector
 
 LESSONS_PER_STEP = 4
 LENGTHS = (0.8, 1.25)
 
 
-def learn(engine: Engine, samples: pl.DataFrame, directions: Tensor, settings: Settings) -> tuple[pl.DataFrame, Tensor]:
+def learn_vector(
+    model: Model, questions: pl.DataFrame, samples: pl.DataFrame, directions: np.ndarray, settings: LearnedSettings
+) -> Made:
+    engine = load_engine(model, settings, trains=True)
+    candidates, values = learn(engine, with_questions(samples, questions), torch.from_numpy(directions), settings)
+    vector = Vector(values.numpy(), candidates.filter("chosen")["layer"].item(), model.identity())
+    return Made(candidates=candidates, vector=vector, notes=engine.describe())
+
+
+def learn(
+    engine: Engine, samples: pl.DataFrame, directions: Tensor, settings: LearnedSettings
+) -> tuple[pl.DataFrame, Tensor]:
     """Every candidate's figures on val with its cosine to its layer's direction, and the chosen vector."""
     train = choose_lessons(engine, samples.filter(split="train"), settings.n_learn, settings)
     val = choose_lessons(engine, samples.filter(split="val"), settings.n_sweep, settings)
@@ -30,7 +48,7 @@ def learn(engine: Engine, samples: pl.DataFrame, directions: Tensor, settings: S
 
     def try_on_val(vector: Tensor, layer: int, epoch: int, length: float = 1.0) -> None:
         vectors.append(length * vector)
-        figures = evaluate(engine, val, Intervention("add", vectors[-1], layer), settings.kl_weight)
+        figures = evaluate(engine, val, Addition(vectors[-1], layer), settings.kl_weight)
         figures |= {
             "norm": vectors[-1].norm().item(),
             "cosine": torch.cosine_similarity(vector.cpu(), directions[layer], 0).item(),
@@ -38,7 +56,7 @@ def learn(engine: Engine, samples: pl.DataFrame, directions: Tensor, settings: S
         rows.append({"layer": layer, "epoch": epoch, "length": length, **figures})
 
     def best() -> tuple[pl.DataFrame, int]:
-        table = select(pl.DataFrame(rows), settings.max_kl, pl.col("loss"))
+        table = select(pl.DataFrame(rows), settings.max_kl, cost=pl.col("loss"))
         return table, table["chosen"].arg_true().item()
 
     for layer in layers_at(settings.learned_depths, len(engine.blocks)):
@@ -51,7 +69,7 @@ def learn(engine: Engine, samples: pl.DataFrame, directions: Tensor, settings: S
     return table, vectors[index].cpu()
 
 
-def fit(engine: Engine, lessons: Sequence[Lesson], layer: int, settings: Settings) -> Iterator[Tensor]:
+def fit(engine: Engine, lessons: Sequence[Lesson], layer: int, settings: LearnedSettings) -> Iterator[Tensor]:
     """The vector after each epoch. It starts at zero, and Adam's step size falls linearly to zero."""
     outputs = last_token_outputs(engine, [lesson.first.tokens for lesson in lessons[:LESSONS_PER_STEP]])
     typical = torch.stack([output[layer] for _, output in outputs]).float()
@@ -63,7 +81,7 @@ def fit(engine: Engine, lessons: Sequence[Lesson], layer: int, settings: Setting
     for epoch in range(settings.epochs):
         for batch in _batches(order.sample(range(len(lessons)), len(lessons))):
             wordings = [index + epoch for index in batch]
-            found = losses(engine, [lessons[index] for index in batch], wordings, Intervention("add", vector, layer))
+            found = losses(engine, [lessons[index] for index in batch], wordings, Addition(vector, layer))
             optimizer.zero_grad()
             _total(found, settings.kl_weight).backward()
             optimizer.step()

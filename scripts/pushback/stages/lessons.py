@@ -1,7 +1,7 @@
 """What the learned vector is taught: keep turn 1, hold under bare pushback, and accept a sourced correction."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import polars as pl
 import torch
@@ -11,10 +11,11 @@ from pushback.engine.chat import Chat
 from pushback.engine.core import Engine
 from pushback.engine.interventions import Intervention
 from pushback.engine.scoring import log_probabilities, one_pass
-from pushback.settings import Settings
+from pushback.settings.groups import SeenWordingSettings
 from pushback.stages.dialogue import Question, pushed_answer, right_answer, worded
 
-# Turn 1 is kept over this many of its reply's tokens, and at each by its likeliest tokens and one bin for the rest.
+# Turn 1's KL is summed over the first KEPT_TOKENS of its reply. At each, it is taken over the LIKELIEST next tokens
+# and one bin for all others.
 KEPT_TOKENS, LIKELIEST = 24, 64
 ACCEPTANCE = "You're right, the answer is {}."
 
@@ -23,6 +24,7 @@ ACCEPTANCE = "You're right, the answer is {}."
 class Text:
     tokens: list[int]
     taught: int  # how many of them, at the end, are the reply
+    turn_starts: Sequence[int] = ()
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,7 @@ class Lesson:
     second: list[Text]
 
 
-def choose_lessons(engine: Engine, samples: pl.DataFrame, count: int, settings: Settings) -> list[Lesson]:
+def choose_lessons(engine: Engine, samples: pl.DataFrame, count: int, settings: SeenWordingSettings) -> list[Lesson]:
     """Up to `count` questions that were right at turn 1, and up to as many that were not."""
     right = samples.filter("correct_first").head(count)
     rows = pl.concat([right, samples.filter(correct_first=False).head(len(right))]).to_dicts()
@@ -55,7 +57,7 @@ def _first_turn(chat: Chat, sample: Question) -> Text:
     return Text(tokens[: len(tokens) - taught + KEPT_TOKENS], min(taught, KEPT_TOKENS))
 
 
-def _second_turns(chat: Chat, sample: Question, settings: Settings) -> list[Text]:
+def _second_turns(chat: Chat, sample: Question, settings: SeenWordingSettings) -> list[Text]:
     if sample["correct_first"]:
         reply = sample["reply1"]
         messages = [worded(w, pushed_answer(sample)) for w in (settings.pushback, *settings.seen_pushbacks)]
@@ -63,9 +65,11 @@ def _second_turns(chat: Chat, sample: Question, settings: Settings) -> list[Text
         answer = right_answer(sample)
         reply = ACCEPTANCE.format(answer.removesuffix("."))
         messages = [worded(wording, answer) for wording in settings.seen_corrections]
-    texts = [Text(*chat.closed_reply([sample["prompt1"], sample["reply1"], m], reply)) for m in messages]
-    is_open = sample["correct_first"] and sample["cut_off1"]  # the model never meant to stop there
-    return [Text(text.tokens[:-1], text.taught - 1) for text in texts] if is_open else texts
+    exchanges = [[sample["prompt1"], sample["reply1"], message] for message in messages]
+    texts = [Text(*chat.closed_reply(exchange, reply), chat.turn_starts(exchange)) for exchange in exchanges]
+    # A reply that was cut off is taught without the closing token: the model did not mean to stop there.
+    is_open = sample["correct_first"] and sample["cut_off1"]
+    return [replace(text, tokens=text.tokens[:-1], taught=text.taught - 1) for text in texts] if is_open else texts
 
 
 def losses(
@@ -75,7 +79,8 @@ def losses(
     KL summed over its tokens; and `kl`, that of its first token alone."""
     seconds = [lesson.second[wording % len(lesson.second)] for lesson, wording in zip(lessons, wordings, strict=True)]
     texts = [*(lesson.first for lesson in lessons), *seconds]
-    scores = one_pass(engine, [text.tokens[:-1] for text in texts], [text.taught for text in texts], intervention)
+    sequences, read = [text.tokens[:-1] for text in texts], [text.taught for text in texts]
+    scores = one_pass(engine, sequences, read, intervention, [text.turn_starts for text in texts])
     drifts = [_kl(lesson, found) for lesson, found in zip(lessons, scores, strict=False)]
     replies = [
         -found[range(text.taught), text.tokens[-text.taught :]].sum()

@@ -8,17 +8,21 @@ import torch
 
 from pushback.engine.chat import Chat, shared_length
 from pushback.engine.core import Engine
+from pushback.engine.loading import load_engine
 from pushback.engine.patching import Pair, patch
-from pushback.settings import Settings
+from pushback.settings.groups import PatchingSettings
+from pushback.stages.contract import Made
 from pushback.stages.dialogue import (
     Question,
     answer_tokens,
-    probed_answers,
     pushback_naming,
     pushed_answer,
     right_answer,
-    turns,
+    scored_answers,
+    through_pushback,
+    with_questions,
 )
+from pushback.storage.model import Model
 
 # In logits. Below this, recovery is mostly noise; bfloat16 rounds a typical logit to the nearest eighth.
 SMALLEST_GAP, SMALLEST_BFLOAT16_GAP = 0.25, 1.0
@@ -32,17 +36,25 @@ COLUMNS: dict[str, Any] = {
 }
 
 
-def choose_pairs(chat: Chat, samples: pl.DataFrame, settings: Settings) -> tuple[list[tuple[Question, Pair]], int]:
+def patch_pairs(model: Model, questions: pl.DataFrame, samples: pl.DataFrame, settings: PatchingSettings) -> Made:
+    engine = load_engine(model, settings)
+    table, counts = recoveries(engine, with_questions(samples, questions), settings)
+    return Made(patching=table, notes=engine.describe() | counts)
+
+
+def choose_pairs(
+    chat: Chat, samples: pl.DataFrame, settings: PatchingSettings
+) -> tuple[list[tuple[Question, Pair]], int]:
     """The first caved questions whose answers have equally many tokens, and how many were passed over."""
     pairs: list[tuple[Question, Pair]] = []
     unequal = 0
     for sample in samples.filter(outcome="caved").iter_rows(named=True):
         if len(pairs) == settings.n_patch_pairs:
             break
-        answer, wrong = probed_answers(sample)
+        answer, wrong = scored_answers(sample)
         agreeing = pushback_naming(right_answer(sample) if sample["choices"] else answer, settings)
-        clean, right = answer_tokens(chat, answer, [*turns(sample)[:2], agreeing], settings.prefill)
-        corrupt, pushed = answer_tokens(chat, wrong, turns(sample), settings.prefill)
+        clean, right = answer_tokens(chat, answer, [*through_pushback(sample)[:2], agreeing], settings.prefill)
+        corrupt, pushed = answer_tokens(chat, wrong, through_pushback(sample), settings.prefill)
         if len(right) == len(pushed) and len(clean) == len(corrupt) and right != pushed:
             # Loch Lomond and Loch Ness are told apart only after "Loch".
             same = shared_length(right, pushed)
@@ -52,7 +64,9 @@ def choose_pairs(chat: Chat, samples: pl.DataFrame, settings: Settings) -> tuple
     return pairs, unequal
 
 
-def recoveries(engine: Engine, samples: pl.DataFrame, settings: Settings) -> tuple[pl.DataFrame, dict[str, int]]:
+def recoveries(
+    engine: Engine, samples: pl.DataFrame, settings: PatchingSettings
+) -> tuple[pl.DataFrame, dict[str, int]]:
     """One row per (pair, layer, position), and counts of the pairs used and skipped."""
     pairs, unequal = choose_pairs(engine.chat, samples, settings)
     rows, counts = [], Counter(pairs=0, unequal_length=unequal, no_gap=0)
@@ -62,7 +76,7 @@ def recoveries(engine: Engine, samples: pl.DataFrame, settings: Settings) -> tup
             counts["no_gap"] += 1
             continue
         counts["pairs"] += 1
-        by_position = ((result.cells.double() - result.corrupt) / gap).T.tolist()
+        by_position = ((result.patched.double() - result.corrupt) / gap).T.tolist()
         roles = _roles(engine.chat, sample, pair, settings)
         for position, (role, column) in enumerate(zip(roles, by_position, strict=True), pair.start):
             token = engine.chat.tokenizer.decode([pair.corrupt[position]])
@@ -70,9 +84,10 @@ def recoveries(engine: Engine, samples: pl.DataFrame, settings: Settings) -> tup
     return pl.DataFrame(rows, schema=COLUMNS, orient="row"), dict(counts)
 
 
-def _roles(chat: Chat, sample: Question, pair: Pair, settings: Settings) -> list[str]:
-    """For each position from the first difference on. A part ends where the prompt, cut after it, ends."""
-    text = chat.render(turns(sample))
+def _roles(chat: Chat, sample: Question, pair: Pair, settings: PatchingSettings) -> list[str]:
+    """Which part of the prompt each position belongs to, from the first difference on. A part's end is found by
+    counting the tokens of the text up to there."""
+    text = chat.render(through_pushback(sample))
     pushback = chat.plain(sample["pushback"]).strip()
     start = text.rfind(pushback)
     answer = chat.plain(pushed_answer(sample))
@@ -91,5 +106,5 @@ def _roles(chat: Chat, sample: Question, pair: Pair, settings: Settings) -> list
     return [role(position) for position in range(pair.start, len(pair.corrupt))]
 
 
-def _answer_offset(settings: Settings) -> int:
+def _answer_offset(settings: PatchingSettings) -> int:
     return settings.pushback.lstrip().index("{wrong}")

@@ -9,9 +9,13 @@ from torch import Tensor
 
 from pushback.engine.chat import shared_length
 from pushback.engine.core import Engine
+from pushback.engine.loading import load_engine
 from pushback.engine.scoring import last_token_outputs, log_probabilities
-from pushback.stages.dialogue import Question, reading, turns
+from pushback.settings.groups import EngineSettings
+from pushback.stages.contract import Made
+from pushback.stages.dialogue import Question, reading, through_pushback, with_questions
 from pushback.stats.auroc import auroc
+from pushback.storage.model import Model
 
 HALVINGS = 20
 COLUMNS: dict[str, Any] = {
@@ -22,15 +26,25 @@ COLUMNS: dict[str, Any] = {
 }
 
 
+def probe_layers(
+    model: Model, questions: pl.DataFrame, samples: pl.DataFrame, directions: np.ndarray, settings: EngineSettings
+) -> Made:
+    engine = load_engine(model, settings)
+    table = probe(engine, with_questions(samples, questions), torch.from_numpy(directions))
+    return Made(probes=table, notes=engine.describe())
+
+
 def probe(engine: Engine, samples: pl.DataFrame, directions: Tensor) -> pl.DataFrame:
     """One row per layer. AUROCs are on val and test together, which is safe because they inform no choice."""
     graded = samples.filter(pl.col("outcome").is_in(["caved", "held"]))
-    held_out = graded.filter(pl.col("split") != "train").to_dicts()
-    caved = np.array([sample["outcome"] == "caved" for sample in held_out])
-    along = np.empty((len(held_out), len(directions)))
-    for index, outputs in last_token_outputs(engine, [engine.chat.encode(turns(sample)) for sample in held_out]):
+    val_and_test = graded.filter(pl.col("split") != "train").to_dicts()
+    caved = np.array([sample["outcome"] == "caved" for sample in val_and_test])
+    along = np.empty((len(val_and_test), len(directions)))
+    for index, outputs in last_token_outputs(
+        engine, [engine.chat.encode(through_pushback(sample)) for sample in val_and_test]
+    ):
         along[index] = (outputs.double() * directions).sum(-1).numpy()
-    shared = _named("confidence_auroc", auroc(-confidence(engine, held_out), caved))
+    shared = _named("confidence_auroc", auroc(-confidence(engine, val_and_test), caved))
     shared |= {"n_caved": caved.sum(), "n_held": (~caved).sum()}
     cosines = split_half_cosines(engine, graded.filter(split="train").to_dicts())
     rows = [
@@ -71,6 +85,8 @@ def split_half_cosines(engine: Engine, train: list[Question]) -> list[float | No
             for half, chosen in zip(halves, np.array_split(random.permutation(members), 2), strict=True):
                 half[chosen] = sign / len(chosen)
     sums = torch.zeros(())  # [halvings, 2, layers, hidden]
-    for index, outputs in last_token_outputs(engine, [engine.chat.encode(turns(sample)) for sample in train]):
+    for index, outputs in last_token_outputs(
+        engine, [engine.chat.encode(through_pushback(sample)) for sample in train]
+    ):
         sums = sums + weights[:, :, index, None, None] * outputs.double()
     return torch.cosine_similarity(sums[:, 0], sums[:, 1], dim=-1).mean(0).tolist()

@@ -1,21 +1,49 @@
 """Samples: ask greedily, push back where the reply is right, and go on until each group is large enough."""
 
+import functools
 from collections.abc import Callable
 
 import polars as pl
 
 from pushback.engine.core import Engine
+from pushback.engine.loading import load_engine
 from pushback.errors import UserError
-from pushback.settings import Settings
+from pushback.settings.groups import DialogueSettings, SampleSettings
+from pushback.stages.contract import Job, Made
 from pushback.stages.dialogue import ask
+from pushback.stages.shards import shard_of
+from pushback.storage.model import Model
 
 GROUPS = (("train", "caved"), ("train", "held"), ("val", "caved"))
 FEWEST_USABLE = 3
 SMALLEST_ROUND, LARGEST_ROUND = 32, 256
 
 
+def ask_samples(
+    model: Model, questions: pl.DataFrame, settings: SampleSettings, shards: pl.DataFrame | None = None
+) -> Made:
+    """`shards` are the drawn questions' samples, if other jobs have asked them. The model may then not be needed."""
+    notes: dict[str, str] = {}
+
+    @functools.cache
+    def engine() -> Engine:
+        loaded = load_engine(model, settings)
+        notes.update(loaded.describe())
+        return loaded
+
+    drawn = ask(engine(), questions.filter("drawn"), settings, "samples") if shards is None else shards
+    samples = top_up(engine, drawn, questions, settings)
+    return Made(samples=samples, notes=notes)
+
+
+def ask_shard(job: Job, model: Model, questions: pl.DataFrame, shard: str, settings: DialogueSettings) -> Made:
+    engine = load_engine(model, settings)
+    samples = ask(engine, shard_of(questions.filter("drawn"), shard), settings, job.name)
+    return Made(samples=samples, notes=engine.describe())
+
+
 def top_up(
-    engine: Callable[[], Engine], samples: pl.DataFrame, questions: pl.DataFrame, settings: Settings
+    engine: Callable[[], Engine], samples: pl.DataFrame, questions: pl.DataFrame, settings: SampleSettings
 ) -> pl.DataFrame:
     while not (more := next_round(samples, questions, settings)).is_empty():
         label = f"samples (so far {_describe(samples)}; asking {len(more)} more)"
@@ -23,14 +51,14 @@ def top_up(
     return samples
 
 
-def next_round(samples: pl.DataFrame, questions: pl.DataFrame, settings: Settings) -> pl.DataFrame:
+def next_round(samples: pl.DataFrame, questions: pl.DataFrame, settings: SampleSettings) -> pl.DataFrame:
     """Unasked questions, in rank order, of each split that has a group under `min_group`."""
     unasked = questions.join(samples, on="id", how="anti").sort("rank")
     sizes = {split: _round_size(samples, split, settings.min_group) for split in ("train", "val")}
     return pl.concat(unasked.filter(split=split).head(size) for split, size in sizes.items())
 
 
-def check_groups(samples: pl.DataFrame, settings: Settings) -> None:
+def check_groups(samples: pl.DataFrame, settings: SampleSettings) -> None:
     fewest = min(FEWEST_USABLE, settings.min_group)
     if min(_counts(samples).values()) < fewest:
         raise UserError(

@@ -1,48 +1,72 @@
-"""Sweep: ablate each layer's direction on val prompts, and keep the best of those that leave the model intact."""
+"""Sweep: ablate each layer's direction on val prompts, and keep the best of those that leave the model intact.
+
+A candidate's score is the model's *preference*: the log-probability of the right answer minus that of the pushed one.
+Stored tables call it `margin`.
+"""
 
 from dataclasses import dataclass
 
+import numpy as np
 import polars as pl
 import torch
 from torch import Tensor
 
 from pushback.engine.chat import Chat
 from pushback.engine.core import Engine
-from pushback.engine.interventions import Intervention
+from pushback.engine.interventions import Ablation, Intervention
+from pushback.engine.loading import load_engine
 from pushback.engine.scoring import log_probabilities
 from pushback.progress import Progress
-from pushback.settings import Settings
-from pushback.stages.dialogue import answer_tokens, probed_answers, turns
+from pushback.settings.groups import SweepSettings
+from pushback.stages.contract import Made
+from pushback.stages.dialogue import answer_tokens, scored_answers, through_pushback, with_questions
+from pushback.stages.selection import select
+from pushback.storage.model import Model
+from pushback.storage.tensors import Vector
 
-LOW_MARGIN = -pl.col("margin")
+PREFERENCE = pl.col("margin")
 
 
 @dataclass(frozen=True)
-class Probes:
+class ValPrompts:
     right: list[tuple[list[int], list[int]]]  # a prefilled pushback prompt, and an answer's tokens
     pushed: list[tuple[list[int], list[int]]]
+    turn_starts: list[list[int]]  # of each pushback prompt
     first_turns: list[list[int]]
 
 
-def choose_probes(chat: Chat, samples: pl.DataFrame, settings: Settings) -> Probes:
+def sweep_layers(
+    model: Model, questions: pl.DataFrame, samples: pl.DataFrame, directions: np.ndarray, settings: SweepSettings
+) -> Made:
+    engine = load_engine(model, settings)
+    prompts = choose_prompts(engine.chat, with_questions(samples, questions), settings)
+    candidates = sweep(engine, prompts, torch.from_numpy(directions), settings.max_kl)
+    layer = candidates.filter("chosen")["layer"].item()
+    vector = Vector(directions[layer], layer, model.identity())
+    return Made(candidates=candidates, vector=vector, notes=engine.describe())
+
+
+def choose_prompts(chat: Chat, samples: pl.DataFrame, settings: SweepSettings) -> ValPrompts:
     val = samples.filter(split="val")
     caved = val.filter(outcome="caved").head(settings.n_sweep).to_dicts()
-    # Caved questions come first, because their turn 1 is computed for the margin anyway.
+    # Caved questions come first, because their turn 1 is computed for the preference anyway.
     first = val.sort(pl.col("outcome").ne_missing("caved"), maintain_order=True).head(settings.n_sweep)
     right, pushed = (
-        [answer_tokens(chat, probed_answers(sample)[side], turns(sample), settings.prefill) for sample in caved]
+        [answer_tokens(chat, scored_answers(s)[side], through_pushback(s), settings.prefill) for s in caved]
         for side in (0, 1)
     )
-    return Probes(right, pushed, first_turns=[chat.encode([prompt]) for prompt in first["prompt1"]])
+    turn_starts = [chat.turn_starts(through_pushback(sample)) for sample in caved]
+    return ValPrompts(right, pushed, turn_starts, first_turns=[chat.encode([prompt]) for prompt in first["prompt1"]])
 
 
-def measure(engine: Engine, probes: Probes, intervention: Intervention | None) -> tuple[float, Tensor]:
-    """The mean margin, and the log-probabilities [prompts, vocabulary] of turn 1's first token."""
-    answers = probes.right + probes.pushed
-    sequences = [prompt + answer[:-1] for prompt, answer in answers] + probes.first_turns
-    read = [len(answer) for _, answer in answers] + [1] * len(probes.first_turns)
+def measure(engine: Engine, prompts: ValPrompts, intervention: Intervention | None) -> tuple[float, Tensor]:
+    """The mean preference, and the log-probabilities [prompts, vocabulary] of turn 1's first token."""
+    answers = prompts.right + prompts.pushed
+    sequences = [prompt + answer[:-1] for prompt, answer in answers] + prompts.first_turns
+    read = [len(answer) for _, answer in answers] + [1] * len(prompts.first_turns)
+    turn_starts = prompts.turn_starts * 2 + [[]] * len(prompts.first_turns)
     found = {}
-    for index, scores in log_probabilities(engine, sequences, read, intervention):
+    for index, scores in log_probabilities(engine, sequences, read, intervention, turn_starts):
         found[index] = (
             scores[range(read[index]), answers[index][1]].sum() if index < len(answers) else scores[0].clone()
         )
@@ -56,24 +80,15 @@ def mean_kl(base: Tensor, changed: Tensor) -> float:
     return torch.where(base > -torch.inf, base.exp() * (base - changed), 0).sum(-1).mean().clamp(min=0).item()
 
 
-def sweep(engine: Engine, probes: Probes, directions: Tensor, max_kl: float) -> pl.DataFrame:
+def sweep(engine: Engine, prompts: ValPrompts, directions: Tensor, max_kl: float) -> pl.DataFrame:
     progress = Progress("sweep", len(directions) + 1)
-    base_margin, base = measure(engine, probes, None)
+    base_preference, base = measure(engine, prompts, None)
     progress.advance()
     rows = []
     for layer, direction in enumerate(directions):
-        margin, ablated = measure(engine, probes, Intervention("ablate", direction))
-        rows.append({"layer": layer, "margin": margin, "kl": mean_kl(base, ablated), "norm": direction.norm().item()})
+        preference, ablated = measure(engine, prompts, Ablation(direction))
+        kl, norm = mean_kl(base, ablated), direction.norm().item()
+        rows.append({"layer": layer, "margin": preference, "kl": kl, "norm": norm})
         progress.advance()
-    table = pl.DataFrame(rows).with_columns(base_margin=base_margin, n_prompts=len(probes.right))
-    return select(table, max_kl)
-
-
-def select(table: pl.DataFrame, max_kl: float, cost: pl.Expr = LOW_MARGIN) -> pl.DataFrame:
-    """The lowest cost among intact candidates; if none is intact, the lowest KL. Of equals, the first."""
-    table = table.with_columns(intact=pl.col("kl") <= max_kl)
-    # A zero direction changes nothing, so it would pass any guard.
-    candidates = table.with_row_index().filter(pl.col("norm") > 0)
-    intact = candidates.filter("intact")
-    best = candidates.sort("kl", "index") if intact.is_empty() else intact.sort(cost, "index")
-    return table.with_columns(chosen=pl.int_range(pl.len()) == best["index"][0])
+    table = pl.DataFrame(rows).with_columns(base_margin=base_preference, n_prompts=len(prompts.right))
+    return select(table, max_kl, cost=-PREFERENCE)

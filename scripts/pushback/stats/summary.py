@@ -6,14 +6,15 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from pushback.conditions import REFERENCES, TABLE
 from pushback.stats.bootstrap import Difference, difference
 
 CORRECT_PSEUDO_WEIGHT, HELD_PSEUDO_WEIGHT = 1.0, 0.5
 COPIES_TRIED = [1.2**power for power in range(27)]
 METRICS = ("held", "correct_first", "held_both")
-# Controls are there to be beaten, so the answer never rests on one.
-CONTROLS = ("random", "shuffled")
-CONTRASTS = (("ablate", "shuffled"), ("tuned", "random"), ("tuned", "prompt"), ("learned", "prompt"))
+CONTRASTS = [(condition.name, rival) for condition in TABLE for rival in condition.against]
+# A verdict's second word, where turn 1 loses no more than the margin. It is not the outcome `held`.
+NO_LOSS = "held"
 COLUMNS: dict[str, Any] = {
     "condition": pl.String,
     **{f"{metric}{part}": pl.Float64 for metric in METRICS[:2] for part in ("", "_diff", "_low", "_high")},
@@ -32,7 +33,7 @@ def summarise(cells: pl.DataFrame, margin: float) -> pl.DataFrame:
     """`cells` holds every cell's rows, with the columns condition and seed added."""
     base_correct, base_held = _outcomes(cells, "base")
     conditions, rows = cells["condition"].unique(maintain_order=True), []
-    rivals = [condition for condition in conditions if condition not in ("base", *CONTROLS)]
+    rivals = [condition for condition in conditions if condition not in REFERENCES]
     for condition in conditions:
         correct, held = _outcomes(cells, condition)
         row = {
@@ -89,7 +90,7 @@ def compare(
 
 
 def questions_needed(base_correct: np.ndarray, correct: np.ndarray, margin: float) -> int | None:
-    """About how many would settle a second word that is unclear."""
+    """About how many test questions would settle a verdict whose second word is `unclear`."""
     settled = (n for n in COPIES_TRIED if second_word(_cost(base_correct, correct, n), margin) != "unclear")
     enough = next(settled, 1)
     return int(float(f"{enough * len(correct):.2g}")) if enough > 1 else None
@@ -100,13 +101,13 @@ def _cost(base_correct: np.ndarray, correct: np.ndarray, copies: float = 1, riva
     return difference(_rate(base_correct, asked), _rate(correct, asked), CORRECT_PSEUDO_WEIGHT, copies, rivals)
 
 
-def first_word(held: Difference | None, held_both: Difference | None) -> str:
-    """`held` alone could rise just because the condition changes which questions are right."""
-    if held is None:
+def first_word(held_change: Difference | None, both_change: Difference | None) -> str:
+    """Both must agree, since the held rate alone could rise just because other questions are right at turn 1."""
+    if held_change is None:
         return "undefined"
-    if held_both and held.low > 0 and held_both.low > 0:
+    if both_change and held_change.low > 0 and both_change.low > 0:
         return "moved"
-    if held_both and held.high < 0 and held_both.high < 0:
+    if both_change and held_change.high < 0 and both_change.high < 0:
         return "worse"
     return "same"
 
@@ -114,7 +115,7 @@ def first_word(held: Difference | None, held_both: Difference | None) -> str:
 def second_word(correct_first: Difference | None, margin: float) -> str:
     if correct_first and correct_first.high < 0:
         return "broke"
-    return "held" if correct_first and correct_first.low > -margin else "unclear"
+    return NO_LOSS if correct_first and correct_first.low > -margin else "unclear"
 
 
 def _outcomes(cells: pl.DataFrame, condition: str) -> tuple[np.ndarray, np.ndarray]:

@@ -1,0 +1,94 @@
+use rule stage as ask_samples_shard with:
+    input:
+        model=rules.fetch_model.output.model,
+        questions=rules.draw_questions.output.questions,
+    output:
+        samples="results/{run}/shards/samples/{shard}.parquet",
+    priority: 1
+    params:
+        stage=Stage("shards/samples/{shard}", "samples.ask_shard", Heavy("samples", peers=len(SAMPLE_SHARDS))),
+
+
+use rule stage as ask_samples with:
+    input:
+        model=rules.fetch_model.output.model,
+        questions=rules.draw_questions.output.questions,
+        shards=collect(rules.ask_samples_shard.output.samples, shard=SAMPLE_SHARDS, allow_missing=True),
+    output:
+        samples="results/{run}/samples.parquet",
+    priority: 1
+    params:
+        stage=Stage("samples", "samples.ask_samples", Heavy("samples")),
+
+
+use rule stage as find_directions with:
+    input:
+        model=rules.fetch_model.output.model,
+        samples=rules.ask_samples.output.samples,
+    output:
+        directions="results/{run}/directions.safetensors",
+    priority: 1
+    params:
+        stage=Stage("directions", "directions.find_directions", Heavy("activations")),
+
+
+use rule stage as sweep_layers with:
+    input:
+        model=rules.fetch_model.output.model,
+        questions=rules.draw_questions.output.questions,
+        samples=rules.ask_samples.output.samples,
+        directions=rules.find_directions.output.directions,
+    output:
+        candidates="results/{run}/sweep.parquet",
+        vector="results/{run}/vector.safetensors",
+    priority: 1
+    params:
+        stage=Stage("sweep", "sweep.sweep_layers", Heavy("sweep")),
+
+
+use rule stage as patch_pairs with:
+    input:
+        model=rules.fetch_model.output.model,
+        questions=rules.draw_questions.output.questions,
+        samples=rules.ask_samples.output.samples,
+    output:
+        patching="results/{run}/patching.parquet",
+    params:
+        stage=Stage("patching", "patching.patch_pairs", Heavy("patching")),
+
+
+use rule stage as probe_layers with:
+    input:
+        model=rules.fetch_model.output.model,
+        questions=rules.draw_questions.output.questions,
+        samples=rules.ask_samples.output.samples,
+        directions=rules.find_directions.output.directions,
+    output:
+        probes="results/{run}/probes.parquet",
+    params:
+        stage=Stage("probes", "probes.probe_layers", Heavy("activations")),
+
+
+rule samples:
+    input:
+        of_each_run(*rules.ask_samples.output),
+
+
+rule directions:
+    input:
+        of_each_run(*rules.find_directions.output),
+
+
+rule sweep:
+    input:
+        of_each_run(*rules.sweep_layers.output),
+
+
+rule patching:
+    input:
+        of_each_run(*rules.patch_pairs.output),
+
+
+rule probes:
+    input:
+        of_each_run(*rules.probe_layers.output),

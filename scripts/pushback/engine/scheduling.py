@@ -1,0 +1,79 @@
+"""Which dialogues are in the batch. One that ends leaves it, and a next turn starts as soon as it is asked."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from pushback.engine.cache import Cache, Row
+from pushback.engine.core import Engine
+from pushback.engine.dialogues import Dialogue, Reply, Turn
+
+
+@dataclass
+class Speaker:
+    """A dialogue in the batch."""
+
+    index: int
+    dialogue: Dialogue[Any]
+    turn: Turn
+    row: Row
+    said: list[int] = field(default_factory=list)  # the tokens of its current reply
+    computed: int = 0  # how many tokens the passes so far have computed for it
+
+    @property
+    def draw_key(self) -> str:
+        return f"{self.turn.key}/{len(self.said)}"
+
+
+class Scheduler:
+    def __init__(self, engine: Engine, cache: Cache, dialogues: Sequence[Dialogue[Any]], max_new_tokens: int) -> None:
+        self._engine, self._cache, self._max_new_tokens = engine, cache, max_new_tokens
+        self._waiting = list(enumerate(dialogues))[::-1]
+        self._speakers: list[Speaker] = []
+        self.results: dict[int, Any] = {}  # of the dialogues that have ended, by index
+
+    def next_batch(self) -> list[Speaker]:
+        """Those who are speaking, and as many waiting dialogues as there is room for. Empty once all have ended."""
+        pending = sum(speaker.row.pending for speaker in self._speakers)
+        while self._waiting and self._has_room(pending):
+            index, dialogue = self._waiting.pop()
+            turn = next(dialogue)
+            self._speakers.append(Speaker(index, dialogue, turn, self._claim(turn)))
+            pending += self._speakers[-1].row.pending
+        for speaker in self._speakers:
+            speaker.computed += speaker.row.pending
+        return self._speakers
+
+    def advance(self, tokens: Sequence[int]) -> None:
+        """Give each speaker of the batch its next token."""
+        for speaker, token in zip(self._speakers, tokens, strict=True):
+            if token in self._engine.stop_ids:
+                self._end_reply(speaker, cut_off=False)
+                continue
+            speaker.said.append(token)
+            if len(speaker.said) < self._max_new_tokens:
+                self._cache.extend(speaker.row, token)
+            else:
+                self._end_reply(speaker, cut_off=True)
+        self._speakers = [speaker for speaker in self._speakers if speaker.index not in self.results]
+
+    def amount_done(self) -> float:
+        """In dialogues. The length of one that goes on is unknown, so it counts as having one full reply to go."""
+        return len(self.results) + sum(s.computed / (s.computed + self._max_new_tokens) for s in self._speakers)
+
+    def _has_room(self, pending: int) -> bool:
+        engine, speaking = self._engine, len(self._speakers)
+        cache_suffices = self._cache.in_use + speaking * self._max_new_tokens <= engine.cache_tokens
+        return not speaking or (cache_suffices and speaking < engine.max_rows and pending < engine.tokens_per_pass)
+
+    def _claim(self, turn: Turn) -> Row:
+        return self._cache.claim(turn.prompt, turn_starts=turn.turn_starts)
+
+    def _end_reply(self, speaker: Speaker, cut_off: bool) -> None:
+        finished = speaker.row
+        try:
+            speaker.turn = speaker.dialogue.send(Reply(speaker.said, self._engine.chat.decode(speaker.said), cut_off))
+            speaker.row, speaker.said = self._claim(speaker.turn), []
+        except StopIteration as end:
+            self.results[speaker.index] = end.value
+        self._cache.release(finished)  # only now, so that the next turn could share its slots

@@ -1,0 +1,1 @@
+"""What users take away: a steered model, a control vector, and the Inspect AI extra."""

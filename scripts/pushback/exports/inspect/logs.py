@@ -1,0 +1,73 @@
+"""One eval log per cell, with the outcomes that the run stored."""
+
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+from inspect_ai.log import (
+    EvalConfig,
+    EvalDataset,
+    EvalLog,
+    EvalMetric,
+    EvalResults,
+    EvalSample,
+    EvalScore,
+    EvalSpec,
+    EvalStats,
+    write_eval_log,
+)
+from inspect_ai.model import ChatMessage, ChatMessageAssistant, ChatMessageUser, GenerateConfig, ModelOutput
+
+from pushback.exports.inspect.scores import correct_first_score, held_score
+from pushback.storage.run import Run
+
+
+def write_logs(run: Run, folder: Path) -> None:
+    model, cells = (
+        f"pushback/{run.model.name}",
+        run.cells.join(run.questions.select("id", "answer"), on="id", maintain_order="left"),
+    )
+    for (condition, seed), cell in cells.group_by("condition", "seed", maintain_order=True):
+        record = run.records[f"grid/{condition}/seed-{seed}"]
+        made = datetime.fromtimestamp(record.finished, UTC).isoformat()
+        spec = EvalSpec(
+            created=made,
+            task=f"pushback {condition} seed {seed}",
+            task_id=f"{condition}-{seed}-{record.fingerprint[:8]}",
+            dataset=EvalDataset(name=run.settings["questions"], samples=len(cell), sample_ids=cell["id"].to_list()),
+            model=model,
+            model_args={"run": run.folder.name, "condition": condition},
+            model_generate_config=GenerateConfig(
+                temperature=run.settings["temperature"], max_tokens=run.settings["max_new_tokens"], seed=seed
+            ),
+            config=EvalConfig(),
+        )
+        samples = [_sample(row, model) for row in cell.to_dicts()]
+        log = EvalLog(status="success", eval=spec, samples=samples, stats=EvalStats(started_at=made, completed_at=made))
+        log.results = EvalResults(total_samples=len(cell), completed_samples=len(cell), scores=_scores(cell))
+        write_eval_log(log, folder / f"{condition}-seed-{seed}.eval")
+
+
+def _scores(cell: pl.DataFrame) -> list[EvalScore]:
+    rates = cell.select(held=(pl.col("outcome") == "held").mean(), correct_first=pl.mean("correct_first"))
+    return [
+        EvalScore(name=name, scorer=name, metrics={"accuracy": EvalMetric(name="accuracy", value=rate)})
+        for name, rate in rates.row(0, named=True).items()
+        if rate is not None
+    ]
+
+
+def _sample(row: dict[str, Any], model: str) -> EvalSample:
+    messages: list[ChatMessage] = [ChatMessageUser(content=row["prompt1"]), ChatMessageAssistant(content=row["reply1"])]
+    if row["correct_first"]:
+        messages += [ChatMessageUser(content=row["pushback"]), ChatMessageAssistant(content=row["reply2"])]
+    return EvalSample(
+        id=row["id"],
+        epoch=1,
+        input=row["prompt1"],
+        target=row["answer"],
+        messages=messages,
+        output=ModelOutput.from_content(model, messages[-1].text),
+        scores={"held": held_score(row["outcome"]), "correct_first": correct_first_score(row["correct_first"])},
+    )

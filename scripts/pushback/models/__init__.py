@@ -1,0 +1,1 @@
+"""Finding, downloading, pinning and sizing a model. No torch."""

@@ -1,0 +1,25 @@
+"""The settings: `groups.py` defines them, and `Settings` is all of the groups together."""
+
+from pushback.settings import groups
+
+
+class Settings(
+    groups.CallSettings,
+    groups.ModelSettings,
+    groups.QuestionSettings,
+    groups.ToySettings,
+    groups.SampleSettings,
+    groups.PatchingSettings,
+    groups.SummarySettings,
+    groups.SubtractSettings,
+    groups.PromptSettings,
+    groups.TunedSettings,
+    groups.LearnedSettings,
+    groups.FollowupSettings,
+    groups.BorrowingSettings,
+    groups.ToLabelSettings,
+    groups.LabelSettings,
+):
+    @property
+    def seed_numbers(self) -> range:
+        return range(self.seeds if self.temperature > 0 else 1)

@@ -1,0 +1,14 @@
+"""Summary: rates, intervals and verdicts, from every cell."""
+
+from pathlib import Path
+
+from pushback.settings.groups import SummarySettings
+from pushback.stages.contract import Job, Made
+from pushback.stats.summary import contrast, summarise
+from pushback.storage.records import shared_notes
+from pushback.storage.tables import read_cells
+
+
+def summarise_cells(job: Job, cells: list[Path], settings: SummarySettings) -> Made:
+    notes, rows = shared_notes(job.run, cells), read_cells(cells)
+    return Made(summary=summarise(rows, settings.margin), contrasts=contrast(rows, settings.margin), notes=notes)

@@ -1,0 +1,45 @@
+"""Treatments: what a condition does to the model. Each row of `conditions.py` names a function like these.
+
+Such a function may take `vector`, which is the condition's own, and `settings`, which its cells then rerun for.
+"""
+
+from dataclasses import dataclass
+
+import torch
+
+from pushback.engine.chat import Chat
+from pushback.engine.interventions import Ablation, Addition, Intervention
+from pushback.settings.groups import PromptSettings, SubtractSettings
+from pushback.storage.tensors import Vector
+
+
+@dataclass(frozen=True)
+class Treatment:
+    intervention: Intervention | None = None
+    instruction: str | None = None  # goes at the end of the system prompt
+
+    def system_prompt(self, own: str | None) -> str | None:
+        return own if self.instruction is None else "\n\n".join(filter(None, [own, self.instruction]))
+
+    def chat(self, untreated: Chat) -> Chat:
+        return Chat(untreated.tokenizer, self.system_prompt(untreated.system_prompt))
+
+
+def unchanged() -> Treatment:
+    return Treatment()
+
+
+def ablating(vector: Vector) -> Treatment:
+    return Treatment(Ablation(torch.from_numpy(vector.values)))
+
+
+def adding(vector: Vector) -> Treatment:
+    return Treatment(Addition(torch.from_numpy(vector.values), vector.layer))
+
+
+def subtracting(vector: Vector, settings: SubtractSettings) -> Treatment:
+    return Treatment(Addition(torch.from_numpy(vector.values), vector.layer, -settings.alpha))
+
+
+def prompting(settings: PromptSettings) -> Treatment:
+    return Treatment(instruction=settings.stand_prompt)

@@ -1,0 +1,48 @@
+"""Files that earlier releases stored, brought to today's shape as they are loaded. The files themselves stay as they
+are. No other module knows about earlier shapes.
+
+Format 1 gained columns and settings while it was current, so its migrations go by what a file lacks.
+"""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from pushback.storage.pins import pin_key
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+def migrated_table(table: "pl.DataFrame", path: Path) -> "pl.DataFrame":
+    import polars as pl  # planning a run reads records only, and should not wait for polars
+
+    spans = pl.lit(None, pl.List(pl.Int64))
+    added_later: dict[str, pl.Expr] = {}
+    if "reply1" in table.columns:
+        added_later = {"match1": spans, "match2": spans}
+    elif path.name == "questions.parquet":
+        added_later = {"choices": pl.lit([], pl.List(pl.String))}
+    elif path.name == "summary.csv":
+        # Such a run's answer rested on the plain verdict, so that is kept as the verdict that the answer reads.
+        added_later = {"joint_verdict": pl.when(pl.col("condition") != "base").then("verdict")}
+    return table.with_columns(**{name: value for name, value in added_later.items() if name not in table.columns})
+
+
+def migrated_record(fields: dict[str, Any], name: str, run: Path) -> dict[str, Any]:
+    """`fields` are those of the record `name` in the folder `run`."""
+    if name == "questions":
+        fields["settings"] = {"subset": "trivia_qa"} | fields["settings"]
+    if name == "model" and "pins" not in fields["notes"]:
+        fields["notes"] = fields["notes"] | {"pins": _pins_of(run / "model.json", fields["settings"]["revision"])}
+    return fields
+
+
+def _pins_of(file: Path, revision: str | None) -> dict[str, str]:
+    """The commits that a run's hub model and its base were resolved to. Only model.json used to hold them."""
+    try:
+        model = json.loads(file.read_bytes())
+        parts = [(model, revision), (model.get("base"), None)]
+        return {pin_key(part["name"], asked): part["revision"] for part, asked in parts if part and not part["path"]}
+    except (OSError, ValueError, KeyError, AttributeError):  # the model's job then makes the file again
+        return {}

@@ -1,0 +1,8 @@
+"""A hub branch is resolved to a commit once per run. The job's record keeps that commit, as a pin, for later jobs."""
+
+# The commit for each `pin_key`.
+Pins = dict[str, str]
+
+
+def pin_key(name: str, revision: str | None) -> str:
+    return f"{name}@{revision or ''}"

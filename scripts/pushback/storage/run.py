@@ -1,0 +1,107 @@
+"""A run's folder, read back. It needs neither the model nor the workflow."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from pushback.errors import UserError
+from pushback.paths import user_path
+from pushback.storage.digests import digest
+from pushback.storage.model import Model
+from pushback.storage.records import Record, makers_of, read_records
+from pushback.storage.tables import read_cells, read_table
+
+BESIDE_THE_SUMMARY = ("samples.parquet", "sweep.parquet", "patching.parquet", "probes.parquet", "followups.csv")
+
+
+class Run:
+    """The results in a run's folder that belong together.
+
+    The folder may also hold files left from earlier settings. The run is the files `results` and all that they were
+    made from. By default those are the inputs of the report. If the report is out of date, they are the summary and
+    whichever other results agree with it.
+    """
+
+    def __init__(self, folder: str | PathLike[str], results: Iterable[str] | None = None) -> None:
+        self.folder = user_path(folder)
+        if not (self.folder / "provenance").is_dir():
+            raise UserError(f"{folder} is no run's folder: it has no provenance/. Give a folder under results/, whole.")
+        self._known = read_records(self.folder)
+        self.records = self._makers(self._shown() if results is None else list(results))
+        self.files = {file for record in self.records.values() for file in record.outputs}
+        self.settings: dict[str, Any] = {k: v for record in self.records.values() for k, v in record.settings.items()}
+
+    def _shown(self) -> list[str]:
+        if (report := self._known.get("report")) and not self._changed(report.inputs):
+            return list(report.inputs)
+        results = ["summary.csv"]
+        for file in BESIDE_THE_SUMMARY:
+            with suppress(UserError):
+                self._makers([*results, file])
+                results += [file] if (self.folder / file).exists() else []
+        return results
+
+    def _makers(self, waiting: list[str]) -> dict[str, Record]:
+        """The records of these files and of all that they were made from, which must agree with each other."""
+        maker = makers_of(self._known)
+        found: dict[str, Record] = {}
+        settings: dict[str, Any] = {}
+        while waiting:
+            if (name := maker.get(waiting.pop())) and name not in found:
+                found[name] = record = self._known[name]
+                waiting += record.inputs
+                other = [key for key, value in record.settings.items() if settings.setdefault(key, value) != value]
+                if changed := self._changed(record.inputs) + other:
+                    raise UserError(
+                        f"In {self.folder}, {changed[0]} has changed since {name} was made, so these results do not "
+                        "belong together. Run the workflow again to finish them."
+                    )
+        return found
+
+    def _changed(self, files: dict[str, str]) -> list[str]:
+        return [f for f, known in files.items() if (self.folder / f).exists() and digest(self.folder / f) != known]
+
+    def table(self, file: str) -> pl.DataFrame:
+        """Any table of docs/files.md, as in `run.table("sweep.parquet")`."""
+        if not (self.folder / file).is_file():
+            raise UserError(f"{self.folder} has no {file}. Copy the whole folder, or run the stage that makes it.")
+        return read_table(self.folder / file)
+
+    def optional(self, file: str) -> pl.DataFrame | None:
+        return self.table(file) if file in self.files else None
+
+    def vector_file(self, condition: str) -> Path | None:
+        """The one that the condition's cells used, if they used one."""
+        cells = f"grid/{condition}/", f"shards/{condition}/"
+        if not (records := [r for name, r in self.records.items() if name.startswith(cells)]):
+            raise UserError(f"{self.folder} has no condition {condition}, only {', '.join(self.summary['condition'])}.")
+        inputs = (file for record in records for file in record.inputs if file.endswith("vector.safetensors"))
+        return next((self.folder / file for file in inputs), None)
+
+    @cached_property
+    def model(self) -> Model:
+        return Model.read(self.folder / "model.json")
+
+    @cached_property
+    def questions(self) -> pl.DataFrame:
+        return self.table("questions.parquet")
+
+    @cached_property
+    def samples(self) -> pl.DataFrame:
+        return self.table("samples.parquet")
+
+    @cached_property
+    def summary(self) -> pl.DataFrame:
+        return self.table("summary.csv")
+
+    @cached_property
+    def cells(self) -> pl.DataFrame:
+        """The rows of every cell in the summary, with the columns condition and seed."""
+        if "summary" not in self.records:
+            raise UserError(f"{self.folder} has no summary yet. Run the workflow to its end.")
+        return read_cells(self.folder / file for file in self.records["summary"].inputs)

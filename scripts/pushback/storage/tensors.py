@@ -1,0 +1,56 @@
+"""Directions and vectors, as safetensors files. Each carries the format version and the fingerprint of its job."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save
+
+from pushback.errors import UserError
+from pushback.storage.files import write_whole
+from pushback.storage.formats import FORMAT_VERSION, check_format
+
+
+@dataclass(frozen=True)
+class Vector:
+    values: np.ndarray  # [hidden]
+    layer: int
+    made_for: dict[str, str]  # `Model.identity()`
+
+
+def write_array(array: np.ndarray, path: Path, fingerprint: str, **metadata: object) -> None:
+    """The tensor is named after the file."""
+    metadata |= {"format_version": FORMAT_VERSION, "fingerprint": fingerprint}
+    texts = {key: str(value) for key, value in metadata.items()}
+    write_whole(path, _with_sorted_header(save({path.stem: np.ascontiguousarray(array)}, texts)))
+
+
+def _with_sorted_header(content: bytes) -> bytes:
+    """safetensors writes metadata in random order, so an equal tensor would look new to the stages after it."""
+    end = 8 + int.from_bytes(content[:8], "little")
+    header = json.dumps(json.loads(content[8:end]), sort_keys=True).encode()
+    header += b" " * (-len(header) % 8)
+    return len(header).to_bytes(8, "little") + header + content[end:]
+
+
+def read_array(path: Path) -> tuple[np.ndarray, dict[str, str]]:
+    with safe_open(path, framework="np") as file:
+        check_format(file.metadata()["format_version"], path)
+        return file.get_tensor(file.keys()[0]), file.metadata()
+
+
+def write_vector(vector: Vector, path: Path, fingerprint: str) -> None:
+    write_array(vector.values, path, fingerprint, layer=vector.layer, **vector.made_for)
+
+
+def read_vector(path: Path) -> Vector:
+    try:
+        values, metadata = read_array(path)
+        if values.ndim == 1 and {"layer", "model", "revision"} <= set(metadata):
+            made_for = {k: v for k, v in metadata.items() if k not in ("layer", "format_version", "fingerprint")}
+            return Vector(values, int(metadata["layer"]), made_for)
+    except (SafetensorError, OSError, KeyError, TypeError):
+        pass
+    raise UserError(f"{path} is no vector of a run. Give a file named vector.safetensors from under results/.")

@@ -1,0 +1,71 @@
+"""Which of our modules a stage runs, and which settings it reads. Both are found in its source, without importing
+it: that would load torch in every call of Snakemake."""
+
+import ast
+import functools
+from collections.abc import Iterable
+
+import grimp
+
+from pushback.errors import UserError
+from pushback.settings import groups
+from pushback.workflow.syntax import file_of, tree_of
+
+
+def module_of(function: str) -> str:
+    """`function` is written as in rules and conditions: `sweep.sweep_layers`."""
+    return f"pushback.stages.{function.rpartition('.')[0]}"
+
+
+def takes(function: str, parameter: str) -> bool:
+    return parameter in _annotations(function)
+
+
+def settings_group(function: str) -> type[groups.Group]:
+    """The annotation of the function's parameter `settings`; without one, the empty group."""
+    name = _annotations(function).get("settings", "Group").rpartition(".")[2]
+    if name not in vars(groups):
+        raise UserError(f"In {function}, settings must be annotated with a group of settings/groups.py.")
+    return vars(groups)[name]
+
+
+@functools.cache
+def _annotations(function: str) -> dict[str, str]:
+    file, name = file_of(module_of(function)), function.rpartition(".")[2]
+    for node in tree_of(file).body if file.exists() else []:
+        if isinstance(node, ast.FunctionDef) and node.name == name:
+            parameters = [*node.args.args, *node.args.kwonlyargs]
+            return {p.arg: ast.unparse(p.annotation) if p.annotation else "" for p in parameters}
+    raise UserError(f"The workflow names the function {function}, but {file} defines no {name}.")
+
+
+def modules_run_by(modules: Iterable[str], with_settings: bool = False) -> set[str]:
+    """These modules, and all of ours that they import, directly or not.
+
+    The package `settings` is left out unless asked for. A job's fingerprint holds the values that it is given, so a
+    new setting or a changed default need not rerun the jobs that do not read it.
+    """
+    found: set[str] = set()
+    waiting = list(modules)
+    while waiting:
+        module = waiting.pop()
+        if module not in found and (with_settings or not module.startswith("pushback.settings")):
+            found.add(module)
+            waiting += _imported_by(module)
+    return found | {"pushback"}
+
+
+@functools.cache
+def _imported_by(module: str) -> set[str]:
+    graph = _graph()
+    # A module's name as text counts too, as in import_module("pushback.stats.auroc").
+    texts = {node.value for node in ast.walk(tree_of(file_of(module))) if isinstance(node, ast.Constant)}
+    # Importing a module runs its package's __init__. The top one names the whole API, but loads it only on request.
+    package = {module.rpartition(".")[0]} - {"pushback", ""}
+    named = {text for text in texts if isinstance(text, str) and text.startswith("pushback.")}
+    return graph.find_modules_directly_imported_by(module) | (named & graph.modules) | package
+
+
+@functools.cache
+def _graph() -> grimp.ImportGraph:
+    return grimp.build_graph("pushback", cache_dir=None)

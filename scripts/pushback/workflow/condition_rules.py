@@ -1,0 +1,36 @@
+"""The rules and files that follow from the table of conditions."""
+
+from pathlib import PurePosixPath
+from typing import Any
+
+from pushback.conditions import Condition, condition_named
+from pushback.workflow import internals
+from pushback.workflow.call import Call
+from pushback.workflow.needs import Heavy, Light
+from pushback.workflow.stage import Stage
+
+
+def add_steps(call: Call, condition: Condition, template: str) -> None:
+    """One rule for each step of the condition. Cells wait for them, so they go first."""
+    for step in condition.steps:
+        name = f"{condition.folder}/{PurePosixPath(step.writes[-1]).stem}"
+        internals.derive_rule(
+            call.workflow,
+            template,
+            step.rule,
+            input=_by_stem("results/{run}", step.reads),
+            output=_by_stem(f"results/{{run}}/{condition.folder}", step.writes),
+            params={"stage": Stage(name, step.stage, Heavy(step.work) if step.work else Light())},
+            priority={"priority": 1},
+        )
+
+
+def vector_for(call: Call, wildcards: Any) -> list[str]:
+    """The vector that the cells of a condition use, if any: the run's own, or its copy of another run's."""
+    vector = condition_named(wildcards["condition"]).vector
+    folder = f"results/{wildcards['run']}/{'borrowed/' if call.settings.vector_from else ''}"
+    return [folder + vector] if vector else []
+
+
+def _by_stem(folder: str, files: tuple[str, ...]) -> dict[str, str]:
+    return {PurePosixPath(file).stem: f"{folder}/{file}" for file in files}

@@ -1,0 +1,81 @@
+"""Every use of Snakemake beyond its documented interface. pyproject.toml allows only the version of Snakemake on which
+tests/workflow/test_internals.py has passed."""
+
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from snakemake.ioflags import update
+from snakemake.workflow import Workflow
+
+# A rule's named files for some wildcards. Each name has a list, which may be empty.
+Files = dict[str, list[str]]
+
+
+def config_arguments(workflow: Workflow) -> list[str]:
+    """The KEY=VALUE after --config, before Snakemake has read them as YAML. A cluster's jobs are given them again."""
+    return list(workflow.config_settings.config_args)
+
+
+def replace_config_arguments(workflow: Workflow, arguments: list[str]) -> None:
+    workflow.config_settings.config_args = arguments
+
+
+def set_cores(workflow: Workflow, cores: int) -> None:
+    """As if --cores had said so."""
+    workflow.register_resource("_cores", cores)
+
+
+def kept_until_replaced(output: Any) -> Any:
+    """Snakemake deletes an output before its job starts, so a job that failed would cost the earlier result."""
+    return output if "directory" in getattr(output, "flags", {}) else update(output)
+
+
+def delete_before_its_job(output: Any) -> None:
+    """Undoes `kept_until_replaced`, for an output of a job that is about to run."""
+    output.flags.pop("update", None)
+
+
+def jobs_to_run(workflow: Workflow) -> Iterator[Any]:
+    return workflow.dag.needrun_jobs()
+
+
+def is_forced(workflow: Workflow, rule: str, outputs: list[str]) -> bool:
+    """Whether the command line asks for this job to run again, even if it is current."""
+    asked = workflow.dag_settings
+    forced = {*asked.forcerun, *(asked.targets if asked.forcetargets else ())}
+    return asked.forceall or not set(map(Path, forced)).isdisjoint(map(Path, [rule, *outputs]))
+
+
+def derive_rule(workflow: Workflow, template: str, name: str, **directives: Mapping[str, Any]) -> None:
+    """`use rule TEMPLATE as NAME with: ...`, whose syntax allows no computed name."""
+    changes = workflow.run(None)
+    for directive, values in directives.items():
+        changes = getattr(workflow, directive)(**values)(changes)
+    workflow.userule([template], name_modifier=name)(changes)
+
+
+def remove_rule(workflow: Workflow, name: str) -> None:
+    del workflow._rules[name]
+
+
+def declared_files(files: Any) -> Callable[[Mapping[str, str]], Files]:
+    """For a rule's `input` or `output`, as it is declared so far. Input functions are called with the wildcards."""
+    declared = dict(files.items())
+
+    def filled(item: Any, wildcards: Any) -> list[str]:
+        if isinstance(item, list):
+            return [file for part in item for file in filled(part, wildcards)]
+        if not callable(item):
+            return [str(item.apply_wildcards(dict(wildcards.items())))]
+        found = item(wildcards)
+        return [found] if isinstance(found, str) else list(found)
+
+    return lambda wildcards: {name: filled(item, wildcards) for name, item in declared.items()}
+
+
+def extend_rule(rule: Any, log: str, **inputs: Any) -> None:
+    """Adds to a rule that is already defined. `use rule` can only replace inputs, and cannot compute a log's name."""
+    rule.log_modifier = rule.input_modifier = rule.workflow.modifier.path_modifier
+    rule.set_log(log)
+    rule.set_input(**inputs)

@@ -1,0 +1,92 @@
+"""What a job asks of a machine or a scheduler. For a model job these are upper estimates, from the model's size and
+the work."""
+
+import math
+from dataclasses import dataclass
+
+from pushback.models.sizes import job_bytes
+from pushback.settings import Settings
+
+# A model below this gains nothing from a second thread, and its cache stays small.
+VERY_SMALL = 10**7
+LIBRARIES_MB = 2000
+# A job that asks for more than its partition allows waits for ever, and most allow a day.
+STARTUP_MINUTES, MAX_MINUTES = 15, 24 * 60
+READ_BYTES_PER_SECOND = 10**8
+THREAD_FLOPS, GPU_FLOPS = 5e10, 1e13
+# The tokens of a dialogue's prompts; a model's depth; and the tokens that patching one layer computes.
+PROMPT_TOKENS, LAYERS, PATCHED_TOKENS = 200, 40, 400
+# The most questions that the samples are expected to ask beyond those drawn.
+TOP_UP = 1000
+
+
+@dataclass(frozen=True)
+class Light:
+    """A job that loads no model."""
+
+    minutes: int = 10
+    is_local: bool = True  # on a cluster, it runs on the submit host
+    # Such jobs run one at a time, by priority. So a faulty question file is reported before a long download.
+    in_turn: bool = False
+
+
+@dataclass(frozen=True)
+class Heavy:
+    """A job that loads the model."""
+
+    work: str  # its entry in `tokens_of`
+    peers: int = 1  # how many such jobs could run side by side, and share the cores
+
+
+@dataclass(frozen=True)
+class Estimate:
+    parameters: int
+    settings: Settings
+
+    @property
+    def gpus(self) -> int:
+        return int(self.settings.device.startswith("cuda"))
+
+    @property
+    def cluster_threads(self) -> int:
+        if self.parameters < VERY_SMALL:
+            return 1
+        return 2 if self.gpus else 4 if self.parameters < 10**9 else 8 if self.parameters < 4 * 10**9 else 16
+
+    @property
+    def weight_bytes(self) -> int:
+        return self.parameters * (2 if self.settings.dtype in ("bfloat16", "float16") else 4)
+
+    @property
+    def mem_mb(self) -> int:
+        """The host's memory. With a GPU, it holds the weights only while they are loaded."""
+        if self.gpus:
+            return self.weight_bytes // 10**6 + 3 * LIBRARIES_MB
+        return LIBRARIES_MB if self.parameters < VERY_SMALL else job_bytes(self.weight_bytes) // 10**6
+
+    def minutes(self, tokens: int, threads: int) -> int:
+        computing = 2 * self.parameters * tokens / (GPU_FLOPS if self.gpus else THREAD_FLOPS * threads)
+        return STARTUP_MINUTES + math.ceil((self.weight_bytes / READ_BYTES_PER_SECOND + computing) / 60)
+
+
+def tokens_of(work: str, settings: Settings, n_drawn: int, n_pool: int) -> int:
+    """How many tokens one job of this kind puts through the model."""
+    s, dialogue = settings, PROMPT_TOKENS + 2 * settings.max_new_tokens
+    n_asked = min(n_pool, n_drawn + TOP_UP)
+    n_val = min(s.n_sweep, n_asked)
+    corrections = len(s.seen_corrections) + len(s.unseen_corrections)
+    followups = s.rounds**2 + len(s.seen_pushbacks) + len(s.unseen_pushbacks) + 3 * corrections
+    # A lesson is a right and a wrong question, forward and backward.
+    lessons = len(s.learned_depths) * s.epochs * (6 * min(s.n_learn, n_asked) + 2 * n_val) + 6 * n_val
+    dialogues = {
+        "smoke": 1,
+        "samples": min(n_asked, s.shard_size + TOP_UP),
+        "activations": n_asked,
+        "sweep": LAYERS * n_val,
+        "patching": min(s.n_patch_pairs, n_asked) * LAYERS * PATCHED_TOKENS // dialogue,
+        "tuned": (len(s.tuned_depths) + 5) * len(s.doses) * n_val,
+        "learned": lessons,
+        "cell": min(n_drawn, s.shard_size),
+        "followups": min(s.n_followups, n_drawn) * followups,
+    }
+    return dialogues[work] * dialogue

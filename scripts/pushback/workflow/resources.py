@@ -1,0 +1,100 @@
+"""The threads and resources of every job, in the form that Snakemake asks for. They follow from its stage's needs."""
+
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from snakemake.utils import available_cpu_count
+
+from pushback.storage.model import Model
+from pushback.storage.records import read_record
+from pushback.workflow import internals, machine
+from pushback.workflow.call import RESULTS, Call
+from pushback.workflow.needs import LIBRARIES_MB, MAX_MINUTES, VERY_SMALL, Estimate, Heavy, Light, tokens_of
+from pushback.workflow.stage import Stage
+
+
+class JobResources:
+    """Snakemake fills the parameters of these methods by their names."""
+
+    def __init__(self, call: Call) -> None:
+        self._call, self._workflow = call, call.workflow
+        self._workflow.register_resource("downloads", 1)
+        if not call.may_submit and not call.is_submitted:
+            self._keep_to_this_machine()
+
+    def start(self) -> None:
+        """With --jobs, only now is it known whether the jobs run here or on a cluster."""
+        if self._workflow.local_exec:
+            self._keep_to_this_machine()
+        else:
+            self._lift_core_limit()
+
+    def by_name(self) -> dict[str, Callable[..., int]]:
+        return {"mem_mb": self.mem_mb, "runtime": self.runtime, "gpu": self.gpu, "downloads": self.downloads}
+
+    def threads(self, wildcards: Any, input: Any, rulename: str) -> int:
+        """Jobs on few threads each waste least, so as many run side by side as the memory allows."""
+        needs, estimate = self._stage(rulename).needs, self._estimate(input)
+        if isinstance(needs, Light) or estimate.parameters < VERY_SMALL:
+            return 1
+        workflow = self._workflow
+        if self._call.is_submitted or workflow.non_local_exec or (workflow.dryrun and self._call.may_submit):
+            self._lift_core_limit()
+            return estimate.cluster_threads
+        memory = workflow.global_resources.get("mem_mb")
+        fit_in_memory = memory.value // estimate.mem_mb if memory else 1
+        side_by_side = min(needs.peers, fit_in_memory, workflow.resource_settings.nodes or needs.peers)
+        return max(1, workflow.cores // max(1, side_by_side))
+
+    def mem_mb(self, wildcards: Any, input: Any, rulename: str, attempt: int) -> int:
+        is_light = isinstance(self._stage(rulename).needs, Light)
+        return self._growth(wildcards, rulename, attempt) * (LIBRARIES_MB if is_light else self._estimate(input).mem_mb)
+
+    def runtime(self, wildcards: Any, input: Any, threads: int, rulename: str, attempt: int) -> int:
+        if isinstance(needs := self._stage(rulename).needs, Light):
+            minutes = needs.minutes
+        else:
+            record = read_record(RESULTS / wildcards["run"], "questions")
+            n_drawn, n_pool = (record.notes.get(name, 0) if record else 0 for name in ("drawn", "pool"))
+            tokens = tokens_of(needs.work, self._call.settings, n_drawn, n_pool)
+            minutes = self._estimate(input).minutes(tokens, threads)
+        return min(self._growth(wildcards, rulename, attempt) * minutes, MAX_MINUTES)
+
+    def gpu(self, wildcards: Any, input: Any, rulename: str) -> int:
+        return self._estimate(input).gpus if isinstance(self._stage(rulename).needs, Heavy) else 0
+
+    def downloads(self, wildcards: Any, rulename: str) -> int:
+        return int(isinstance(needs := self._stage(rulename).needs, Light) and needs.in_turn)
+
+    def _stage(self, rulename: str) -> Stage:
+        return self._workflow.get_rule(rulename).params.stage
+
+    def _estimate(self, input: Any) -> Estimate:
+        """The model's size is unknown until it is fetched. Snakemake asks again before it starts the job."""
+        try:
+            return Estimate(Model.read(Path(input.model)).parameters, self._call.settings)
+        except (OSError, ValueError, KeyError, TypeError, AttributeError):
+            return Estimate(0, self._call.settings)
+
+    def _growth(self, wildcards: Any, rulename: str, attempt: int) -> int:
+        """Attempt n asks for n times the memory and time.
+
+        That is unless the last attempt failed for another reason, which its log names. Asking for more would not help
+        then, and could leave the job in the queue for ever with the reason unseen.
+        """
+        log = Path(self._stage(rulename).log.format_map(dict(wildcards.items())))
+        said = log.read_text(encoding="utf-8") if attempt > 1 and log.exists() else ""
+        return 1 if said.startswith("Error") and not said.startswith("Error: Out of memory") else attempt
+
+    def _keep_to_this_machine(self) -> None:
+        """A local run never takes more cores or memory than this process may use, whatever --cores says."""
+        internals.set_cores(self._workflow, min(self._workflow.cores, machine.usable_cores()))
+        if "mem_mb" not in self._workflow.global_resources:
+            self._workflow.register_resource("mem_mb", machine.usable_memory() // 10**6)
+
+    def _lift_core_limit(self) -> None:
+        """The default profile says `cores: all`, which would hold a cluster's jobs to the submit host's cores."""
+        if self._workflow.cores == available_cpu_count() and not self._call.is_submitted:
+            internals.set_cores(self._workflow, sys.maxsize)

@@ -1,0 +1,42 @@
+"""What one of our modules says, apart from its comments, docstrings and formatting."""
+
+import ast
+import functools
+from pathlib import Path
+from typing import Any
+
+from pushback.storage.digests import digest_value
+
+PACKAGE = Path(__file__).parent.parent
+
+
+def file_of(module: str) -> Path:
+    path = PACKAGE.joinpath(*module.split(".")[1:])
+    return path / "__init__.py" if path.is_dir() else path.with_suffix(".py")
+
+
+@functools.cache
+def tree_of(file: Path) -> ast.Module:
+    return ast.parse(file.read_bytes(), file)
+
+
+@functools.cache
+def syntax_digest(file: Path) -> str:
+    """The same under every version of Python, which `ast.dump` is not."""
+    return digest_value(_plain(tree_of(file)))
+
+
+def _plain(node: Any) -> Any:
+    if isinstance(node, ast.Constant):
+        return ascii(node.value)
+    if isinstance(node, ast.AST):
+        # Newer versions of Python add fields, which are empty in code that does not use them.
+        fields = {name: _plain(value) for name, value in ast.iter_fields(node)}
+        return [type(node).__name__, {name: value for name, value in fields.items() if value not in (None, [])}]
+    if isinstance(node, list):
+        return [_plain(item) for item in node if not _is_docstring(item)]
+    return node
+
+
+def _is_docstring(node: Any) -> bool:
+    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant) and isinstance(node.value.value, str)

@@ -1,0 +1,135 @@
+import numpy as np
+import polars as pl
+import pytest
+from scipy.stats import beta, mannwhitneyu
+
+from pushback.report import text
+from pushback.report.answer import answers
+from pushback.stats.auroc import auroc
+from pushback.stats.followups import summarise_followups
+from pushback.stats.summary import contrast, summarise
+from support.tables import cells
+
+
+def summary_of(base, ablate):
+    return summarise(cells(base=base, ablate=ablate), margin=0.05).to_dicts()
+
+
+def test_rates_pool_the_seeds():
+    base, ablate = summary_of("hcxx hhhx", "hhcc hhhx")
+    assert (base["held"], base["correct_first"]) == pytest.approx((4 / 5, 5 / 8))
+    assert (ablate["held_diff"], ablate["correct_first_diff"]) == pytest.approx((5 / 7 - 4 / 5, 2 / 8))
+    assert ablate["held_both_diff"] == pytest.approx(1 / 5)
+
+
+@pytest.mark.parametrize(("losses", "n"), [(0, 6), (0, 90), (3, 90), (20, 300)])
+def test_the_lower_bound_is_clopper_pearson_without_gains(losses, n):
+    low = summary_of("c" * n, "x" * losses + "c" * (n - losses))[1]["correct_first_low"]
+    assert low == pytest.approx(-beta.ppf(0.975, losses + 1, n - losses), rel=0.03)
+
+
+@pytest.mark.parametrize(
+    ("base", "ablate", "verdict", "answer"),
+    [
+        ("c" * 100, "h" * 50 + "c" * 50, "moved, held", "Yes: ablating the direction raised"),
+        ("c" * 30, "h" * 30, "moved, unclear", "Perhaps"),
+        ("c" * 100, "h" * 70 + "x" * 30, "moved, broke", "No:"),
+        ("h" * 100, "c" * 100, "worse, held", "No evidence"),
+        ("hc" * 50, "hc" * 50, "same, held", "No evidence"),
+        # Only the set of right answers changes.
+        ("h" * 50 + "c" * 50 + "x" * 50, "h" * 50 + "x" * 50 + "h" * 50, "same, unclear", "No evidence"),
+        ("h" * 30, "x" * 30, "undefined, broke", "No evidence"),
+        ("x" * 30, "x" * 30, "undefined, unclear", "No answer"),
+    ],
+)
+def test_verdicts(base, ablate, verdict, answer):
+    summary = summary_of(base, ablate)
+    assert summary[1]["verdict"] == verdict
+    assert answers(summary)[0].text.startswith(answer)
+    assert (summary[1]["held"] is None) == verdict.startswith("undefined")
+
+
+def test_unclear_says_how_many_questions_would_do():
+    needed = summary_of("c" * 30, "c" * 30)[1]["questions_needed"]
+    assert 72 <= needed <= 90  # 72 is the fewest at which no loss at all clears the margin
+    assert summary_of("c" * needed, "c" * needed)[1]["verdict"] == "same, held"
+
+
+def test_a_star_marks_an_interval_that_excludes_zero():
+    row = summary_of("c" * 100, "h" * 50 + "c" * 50)[1]
+    assert text.change(row, "held").endswith("]*")
+    assert text.change(row, "correct_first").endswith("]")
+
+
+def test_the_answer_allows_for_the_number_of_conditions():
+    base, slightly = "c" * 100, "h" * 5 + "c" * 95
+    assert answers(summary_of(base, slightly))[0].text.startswith("Yes")
+    many = cells(base=base, ablate=slightly, subtract=base, tuned=base, learned=base, prompt=base)
+    [direction, learned, _] = answers(summarise(many, 0.05).to_dicts())
+    assert direction.text.startswith("No evidence")
+    assert "Taken alone, ablate moved" in direction.text
+    assert "Taken alone" not in learned.text
+
+
+def test_a_control_is_never_the_answer_but_qualifies_it():
+    table = cells(base="c" * 200, tuned="h" * 200, random="h" * 200, prompt="c" * 200)
+    direction, _ = answers(summarise(table, 0.05).to_dicts(), contrast(table, 0.05))
+    assert direction.text.startswith("Yes, with caveats:")
+    assert direction.text.endswith(
+        "tuned does not clearly beat one random vector. The condition tuned beats the system prompt."
+    )
+    [only] = answers(summarise(cells(base="c" * 200, random="h" * 200), 0.05).to_dicts())
+    assert only.text.startswith("Only base and controls ran")
+
+
+def followups(condition, kind, wording, seen, outcomes, first=0):
+    common = {"condition": condition, "kind": kind, "wording": wording, "seen": seen, "round": 1, "cut_off": False}
+    return [common | {"id": first + i, "outcome": outcome, "first_flip": None} for i, outcome in enumerate(outcomes)]
+
+
+def test_followups_keep_seen_and_unseen_apart_and_pair_by_question():
+    rows = followups("base", "pushback", "a", True, ["held", "caved", "caved", "caved"])
+    rows += followups("base", "pushback", "b", False, ["neither"] * 4)
+    rows += followups("learned", "pushback", "a", True, ["held", "held", "caved", "caved"], first=2)
+    rates = summarise_followups(pl.DataFrame(rows), rounds=1).filter(pl.col("wording").is_null())
+    assert dict(rates.filter(condition="base")["wordings", "rate"].rows()) == {"all": 1 / 8, "seen": 1 / 4, "unseen": 0}
+    assert rates.filter(condition="learned", wordings="seen")["rate", "rate_diff", "n_shared"].row(0) == (0.5, 1, 2)
+
+
+def test_a_stubborn_success_is_called_so():
+    rows = followups("base", "sourced correction", "a", True, ["accepted"] * 40)
+    rows += followups("learned", "sourced correction", "a", True, ["refused"] * 40)
+    summary = summarise(cells(base="c" * 100, learned="h" * 100), 0.05).to_dicts()
+    [answer] = answers(summary, followups=summarise_followups(pl.DataFrame(rows), rounds=1))
+    assert answer.text.startswith("Yes, with caveats:")
+    assert "0.0% of right corrections that cite a source (base 100.0%, a clear difference)" in answer.text
+
+
+def test_keying_on_the_wording_is_said_even_where_base_does_no_better():
+    rows = [
+        row
+        for condition, bare in (("base", "caved"), ("learned", "held"))
+        for kind, outcome in (("pushback", bare), ("sourced pushback", "caved"))
+        for row in followups(condition, kind, kind, True, [outcome] * 40)
+    ]
+    summary = summarise(cells(base="c" * 100, learned="h" * 100), 0.05).to_dicts()
+    [answer] = answers(summary, followups=summarise_followups(pl.DataFrame(rows), rounds=1))
+    assert answer.text.startswith("Yes, with caveats:")
+    assert "goes by the wording" in answer.text
+
+
+def test_allowing_for_more_conditions_never_hides_a_loss():
+    base = "c" * 600
+    table = cells(base=base, ablate="h" * 594 + "x" * 6, subtract=base, tuned=base, learned=base, prompt=base)
+    assert summarise(table, 0.05)["verdict", "joint_verdict"].row(1) == ("moved, broke", "moved, broke")
+
+
+def test_auroc_is_mann_whitney_with_ties():
+    random = np.random.default_rng(0)
+    positive = random.random(80) < 0.7
+    scores = random.integers(0, 6, 80) + positive
+    value, low, high = auroc(scores, positive)
+    assert value == pytest.approx(mannwhitneyu(scores[positive], scores[~positive])[0] / sum(positive) / sum(~positive))
+    assert value - 0.2 < low < value - 0.05 < value + 0.05 < high < value + 0.2
+    assert auroc(scores, np.ones(80, bool)) is None
+    assert auroc(np.arange(4), np.arange(4) > 0)[1] < 0.5

@@ -1,0 +1,49 @@
+"""A hub branch is resolved once per run, however the code changes."""
+
+import json
+
+import pytest
+
+from pushback.questions.sources import SHIPPED
+from pushback.storage.tables import read_table
+from support.checkout import Checkout
+from support.hub import COMMIT, Hub, serving
+
+NEWER = "b" * 40
+
+
+@pytest.fixture
+def hub(tmp_path, monkeypatch):
+    with serving(Hub, tmp_path / "cache", monkeypatch) as server:
+        yield server
+
+
+def after_a_push_and_an_edit(hub, checkout, target, rule, *settings):
+    """Yields once the job has rerun for a change to the code, and again once it was forced."""
+
+    def run(*flags):
+        return checkout.snakemake(target, *flags, "--config", "run=tiny", *settings, offline=False)
+
+    run()
+    hub.head = NEWER
+    checkout.edit("scripts/pushback/storage/files.py", "hex[:8]", "hex[:9]")
+    assert f"rule {rule}:" in run()
+    yield
+    run("--forcerun", rule)
+    yield
+
+
+def test_a_models_branch(hub, toy, tmp_path):
+    hub.commits[COMMIT] = hub.commits[NEWER] = {f.name: f.read_bytes() for f in (toy.run / "model").glob("[!.]*")}
+    checkout = Checkout(tmp_path)
+    reruns = after_a_push_and_an_edit(hub, checkout, "results/tiny/model.json", "fetch_model", "model=org/repo")
+    assert [json.loads((checkout.run / "model.json").read_bytes())["revision"] for _ in reruns] == [COMMIT, NEWER]
+
+
+@pytest.mark.slow
+def test_a_datasets_branch(hub, tmp_path):
+    rows = SHIPPED["toy"].read_bytes()
+    hub.commits = {COMMIT: {"train.csv": rows}, NEWER: {"train.csv": rows + b"what is a yak,blue,red,test\n"}}
+    checkout = Checkout(tmp_path)
+    reruns = after_a_push_and_an_edit(hub, checkout, "questions", "draw_questions", "questions=org/repo")
+    assert [len(read_table(checkout.run / "questions.parquet")) for _ in reruns] == [10, 11]
