@@ -9,7 +9,6 @@ from pushback.conditions import CONDITIONS
 from pushback.workflow import sources
 from pushback.workflow.call import Call
 from pushback.workflow.condition_rules import add_steps, vector_for
-from pushback.workflow.internals import kept_until_replaced
 from pushback.workflow.needs import Heavy, Light
 from pushback.workflow.resources import JobResources
 from pushback.workflow.shards import shard_names
@@ -19,10 +18,6 @@ call = Call(workflow, config)
 settings, of_each_run = call.settings, call.of_each_run
 job_resources = JobResources(call)
 SAMPLE_SHARDS, CELL_SHARDS = shard_names(settings)
-
-
-outputflags:
-    kept_until_replaced,
 
 
 wildcard_constraints:

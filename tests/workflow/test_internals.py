@@ -14,9 +14,6 @@ from pushback.workflow import internals
 seen = {"typed": internals.config_arguments(workflow)}
 internals.set_cores(workflow, 3)
 
-outputflags:
-    internals.kept_until_replaced
-
 rule template:
     threads: 8
     shell:
@@ -32,6 +29,7 @@ for name in ("kept", "deleted"):
         priority={"priority": 5},
     )
     internals.extend_rule(workflow.get_rule(name), name + "-{n}.log", added="added")
+    internals.keep_outputs_until_replaced(workflow.get_rule(name))
 internals.remove_rule(workflow, "template")
 
 onstart:

@@ -164,7 +164,6 @@ def test_the_content_of_a_users_own_model_and_questions(toy, tmp_path):
     assert checkout.would_run(*settings, flags=target) == set()
 
 
-@pytest.mark.slow
 def test_a_job_that_fails_leaves_the_earlier_results_current(copied):
     copied.toy("questions=absent.csv", "run=tiny", fails=True)
     copied.toy("device=cuda:99", flags=["samples", "--jobs", "4"], fails=True)

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from snakemake.ioflags import update
 from snakemake.workflow import Workflow
 
 # A rule's named files for some wildcards. Each name has a list, which may be empty.
@@ -26,13 +25,16 @@ def set_cores(workflow: Workflow, cores: int) -> None:
     workflow.register_resource("_cores", cores)
 
 
-def kept_until_replaced(output: Any) -> Any:
-    """Snakemake deletes an output before its job starts, so a job that failed would cost the earlier result."""
-    return output if "directory" in getattr(output, "flags", {}) else update(output)
+def keep_outputs_until_replaced(rule: Any) -> None:
+    """Snakemake deletes an output before its job starts, so a job that failed would cost the earlier result. Its
+    directive `outputflags` would set the same flag, but does not reach rules that are made by `use rule`."""
+    for output in rule.output:
+        if "directory" not in output.flags:
+            output.set_flags({**output.flags, "update": True})
 
 
 def delete_before_its_job(output: Any) -> None:
-    """Undoes `kept_until_replaced`, for an output of a job that is about to run."""
+    """Undoes `keep_outputs_until_replaced`, for an output of a job that is about to run."""
     output.flags.pop("update", None)
 
 

@@ -41,6 +41,7 @@ class Stage:
         self._rule, self._call = rule.name, call
         self._inputs, self._outputs = internals.declared_files(rule.input), internals.declared_files(rule.output)
         internals.extend_rule(rule, self.log, outdated=self._marker_if_outdated)
+        internals.keep_outputs_until_replaced(rule)
         if isinstance(self.needs, Light) and self.needs.is_local:
             call.workflow.localrules(rule.name)
 
