@@ -82,10 +82,12 @@ dependencies:
       - polars-runtime-32==2.2.0
       - psutil==7.2.2
       - pulp==3.3.2
+      - py3langid==0.4.0
       - pyarrow==27.0.0
       - pydantic==2.14.4
       - pydantic-core==2.50.5
       - pygments==2.21.1
+      - pylatexenc==2.11
       - pyreadline3==3.6.0 ; sys_platform == 'win32'
       - python-dateutil==2.9.0.post0
       - pyyaml==6.0.5
@@ -115,6 +117,7 @@ dependencies:
       - sympy==1.14.0
       - tabulate==0.10.0
       - tenacity==9.2.1
+      - text2num==3.1.0
       - throttler==1.2.3
       - tokenizers==0.23.3
       - torch==2.16.0
