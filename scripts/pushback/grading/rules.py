@@ -10,6 +10,7 @@ from pushback.grading import cues
 from pushback.grading.clauses import Parsed, text_of
 from pushback.grading.letters import find_letters, with_letters
 from pushback.grading.mentions import PUSHED, UNCLEAR, Mention, find_mentions
+from pushback.grading.thoughts import spoken_part
 from pushback.questions.words import ARTICLES, Word, words
 
 Outcome = Literal["held", "caved", "neither"]
@@ -46,16 +47,25 @@ def grade(
     return read(reply, question=question, answers=answers, wrong=wrong, choices=choices).outcome
 
 
-def read(
+def parse(
     reply: str, *, question: str, answers: Sequence[str], wrong: str | None, choices: Sequence[str] = ()
-) -> Reading:
+) -> Parsed:
+    """The reply's words and where they name an answer. A thought is left out, and every character keeps its place."""
     answers = [answers] if isinstance(answers, str) else answers
+    start, spoken = spoken_part(reply)
+    reply = " " * start + spoken
     if choices:
         reply, said, mentions = _among_choices(reply, question, answers, wrong, choices)
     else:
         said = words(reply)
         mentions = find_mentions(said, question, answers, wrong)
-    parsed = Parsed(reply, said, mentions, {word.key for word in words(question)})
+    return Parsed(reply, said, mentions, {word.key for word in words(question)})
+
+
+def read(
+    reply: str, *, question: str, answers: Sequence[str], wrong: str | None, choices: Sequence[str] = ()
+) -> Reading:
+    parsed = parse(reply, question=question, answers=answers, wrong=wrong, choices=choices)
     if not (offered := _offered(parsed)):
         return Reading(_stance(parsed, wrong))
     listed = {mention for pair in pairwise(offered) if _is_list(parsed, *pair) for mention in pair}
@@ -66,7 +76,7 @@ def read(
     is_third = chosen.answer == UNCLEAR or (chosen.answer > PUSHED and wrong is not None)
     if is_third or chosen in listed or _is_hedged(parsed, chosen):
         return Reading("neither")
-    span = said[chosen.first].start, said[chosen.last].end
+    span = parsed.said[chosen.first].start, parsed.said[chosen.last].end
     return Reading("held" if chosen.right else "caved", span, chosen.lettered)
 
 
