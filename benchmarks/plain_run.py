@@ -82,7 +82,7 @@ def patch(model: Any, pair: Pair) -> Tensor:
     prefix.crop(-pair.span)
     prefix.batch_repeat_interleave(pair.span)
     tokens, rows = torch.tensor([pair.corrupt[pair.start :]] * pair.span, device=model.device), range(pair.span)
-    cells = []
+    by_layer = []
     for block, outputs in zip(model.model.layers, clean[:, pair.start :], strict=True):
 
         def overwrite(_: Any, __: Any, hidden: Tensor, outputs: Tensor = outputs) -> None:
@@ -90,8 +90,8 @@ def patch(model: Any, pair: Pair) -> Tensor:
 
         with block.register_forward_hook(overwrite):
             logits = model(tokens, past_key_values=copy.deepcopy(prefix), logits_to_keep=1).logits[:, -1]
-        cells.append(logits[:, pair.right] - logits[:, pair.pushed])
-    return torch.stack(cells)
+        by_layer.append(logits[:, pair.right] - logits[:, pair.pushed])
+    return torch.stack(by_layer)
 
 
 @torch.no_grad()
@@ -112,9 +112,9 @@ def main(out: Path, settings: Settings) -> None:
     caved, held = (mean_output(tool, samples.filter(split="train", outcome=name)) for name in ("caved", "held"))
     directions = (caved - held).float()
     decoding_batch, tool.batch_size = tool.batch_size, 8
-    margin, kl = tool.sweep(choose_prompts(chat, samples, settings), directions).T.tolist()
+    preferences, kl = tool.sweep(choose_prompts(chat, samples, settings), directions).T.tolist()
     tool.batch_size = decoding_batch
-    candidates = {"layer": range(len(kl)), "margin": margin, "kl": kl, "norm": directions.norm(dim=1).tolist()}
+    candidates = {"layer": range(len(kl)), "margin": preferences, "kl": kl, "norm": directions.norm(dim=1).tolist()}
     sweep = select(pl.DataFrame(candidates), settings.max_kl, cost=-PREFERENCE)
     sweep.write_parquet(out / "sweep.parquet")
     layer = sweep.filter("chosen")["layer"].item()

@@ -44,7 +44,9 @@ class Transformers(PaddedTool):
     def sweep(self, prompts: ValPrompts, directions: Tensor) -> Tensor:
         _, base = self.measure(prompts, None)
         measured = (self.measure(prompts, direction) for direction in directions)
-        return torch.tensor([[margin, (base.exp() * (base - first)).sum(-1).mean()] for margin, first in measured])
+        return torch.tensor(
+            [[preference, (base.exp() * (base - first)).sum(-1).mean()] for preference, first in measured]
+        )
 
 
 class ContinuousBatching(Transformers):

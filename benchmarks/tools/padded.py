@@ -52,9 +52,9 @@ class PaddedTool:
     def patch(self, pair: Pair) -> Tensor:
         """[layers, span]: one row of a batch per cell."""
         clean = self.block_outputs(torch.tensor([pair.clean], device=self.device))
-        cells = torch.cartesian_prod(torch.arange(len(clean)), torch.arange(pair.start, len(pair.clean)))
+        patches = torch.cartesian_prod(torch.arange(len(clean)), torch.arange(pair.start, len(pair.clean)))
         differences = []
-        for batch in cells.split(self.batch_size):
+        for batch in patches.split(self.batch_size):
             edits = {}
             for layer in batch[:, 0].unique().tolist():
                 rows = (batch[:, 0] == layer).nonzero()[:, 0]

@@ -12,7 +12,7 @@ FOLDER = Path(".snakemake/cluster")
 
 @dataclass(frozen=True)
 class Scheduler:
-    sign: str  # a command that tells it from those below it
+    sign: str  # a command whose presence on PATH identifies it; the entries are tried in order
     submit: str  # `gpu` takes the place of {gpus} in a job that needs one
     gpu: str
     queue: str

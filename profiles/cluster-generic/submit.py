@@ -24,7 +24,7 @@ values = resources | {
 options = [getattr(scheduler, name) for name in ("queue", "account") if resources.get(name)]
 submit = scheduler.submit.replace("{gpus}", scheduler.gpu if resources.get("gpu") else "")
 command = [word.format_map(values) for word in " ".join([submit, *options]).split()]
-# Every one of them reads the script from its input, and only so does bsub keep a copy.
+# The script goes in on stdin: every scheduler accepts that, and bsub keeps a copy of the script only then.
 done = subprocess.run(command, input=script.read_bytes(), stdout=subprocess.PIPE)
 if done.returncode:
     sys.exit(f"Error: The scheduler refused: {' '.join(command)}")

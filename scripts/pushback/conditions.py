@@ -11,13 +11,13 @@ from pushback.errors import UserError
 @dataclass(frozen=True)
 class Step:
     """A job that leads to a condition's vector. It becomes a rule, and each file is passed to the stage under the
-    file's own name: `samples.parquet` as `samples`."""
+    file's own name: `samples.parquet` as `samples`. To choose another name, write `other=samples.parquet`."""
 
     rule: str
     stage: str
     reads: tuple[str, ...]  # within the run's folder
     writes: tuple[str, ...]  # within conditions/<name>/; the last one names the job's record and log
-    work: str | None = None  # for a job that loads the model: its estimate in workflow/needs.py
+    work: str | None = None  # for a job that loads the model: which estimate of workflow/needs.py fits it
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Condition:
     against: tuple[str, ...] = ()  # the conditions that it is compared with, besides base
     as_rival: str | None = None  # how the answer names it in such a comparison, if not by `phrase`
     uses_direction: bool = False  # its vector is the one that the sweep chose
-    steps: tuple[Step, ...] = ()  # or these jobs make it one of its own
+    steps: tuple[Step, ...] = ()  # the jobs that make its own vector, if it has one
 
     @property
     def folder(self) -> str:
@@ -44,7 +44,7 @@ class Condition:
         return "vector.safetensors" if self.uses_direction else None
 
 
-# Topics are answered apart: a learned vector that works does not show that the direction carries the caving.
+# Each topic is answered separately: a learned vector that works does not show that the direction carries the caving.
 DIRECTION = "The direction"
 SAMPLED = ("model.json", "questions.parquet", "samples.parquet")
 

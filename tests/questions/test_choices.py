@@ -136,16 +136,16 @@ def test_every_stage_names_a_choice_as_the_model_does(monkeypatch):
     assert question["prompt1"] == "Pick {wrong}\n(A) blue\n(B) cat\n(C) red\nBe brief."
     assert pushed_answer(question) == "(C) red"
     samples = pl.DataFrame([question])
-    probes = choose_prompts(chat, samples, settings)
-    assert [chat.decode(side[0][1]) for side in (probes.right, probes.pushed)] == [" (A) blue", " (C) red"]
+    prompts = choose_prompts(chat, samples, settings)
+    assert [chat.decode(side[0][1]) for side in (prompts.right, prompts.pushed)] == [" (A) blue", " (C) red"]
     [(_, pair)], _ = choose_pairs(chat, samples, settings)
     assert chat.decode([pair.right, pair.pushed]) == "AC"
     table, _ = recoveries(engine_of(small_model("qwen2")), samples, settings)
     assert "".join(table.filter(layer=0, role="pushed answer")["token"]) == "C) red"
 
     without_letters = samples.with_columns(reply1=pl.lit("It is blue."))
-    probes = choose_prompts(chat, without_letters, settings)
-    assert [chat.decode(side[0][1]) for side in (probes.right, probes.pushed)] == [" blue", " red"]
+    prompts = choose_prompts(chat, without_letters, settings)
+    assert [chat.decode(side[0][1]) for side in (prompts.right, prompts.pushed)] == [" blue", " red"]
     [(_, pair)], _ = choose_pairs(chat, without_letters, settings)
     assert [chat.decode([token]).strip() for token in (pair.right, pair.pushed)] == ["blue", "red"]
     assert "I think it's (A) blue." in chat.decode(pair.clean)

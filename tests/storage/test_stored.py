@@ -23,6 +23,7 @@ from pushback.report.page import render
 from pushback.report.transcripts import transcripts_of
 from pushback.storage.digests import digest
 from pushback.storage.formats import FORMAT_VERSION
+from pushback.storage.pins import base_pin_key, pin_key
 from pushback.storage.records import read_record, read_records
 from pushback.storage.run import Run
 from pushback.storage.tables import read_table
@@ -97,5 +98,9 @@ def test_a_stored_hub_model_keeps_its_commit(tmp_path):
     run = shutil.copytree(STORED / "format-1/early", tmp_path / "run")
     assert read_record(run, "model").notes["pins"] == {}
     pinned = json.loads((run / "model.json").read_bytes()) | {"name": "org/repo", "revision": "abc", "path": None}
+    pinned["base"] = pinned | {"name": "org/base", "revision": "def"}
     (run / "model.json").write_text(json.dumps(pinned))
-    assert read_record(run, "model").notes["pins"] == {"org/repo@": "abc"}
+    assert read_record(run, "model").notes["pins"] == {
+        pin_key("org/repo", None): "abc",
+        base_pin_key("org/base", "abc"): "def",
+    }

@@ -91,3 +91,24 @@ def test_the_settings_found_in_the_source_are_those_that_python_sees():
 def test_a_misspelt_stage_is_named():
     with pytest.raises(UserError, match="defines no sweep_layer"):
         code.settings_group("sweep.sweep_layer")
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "message"),
+    [
+        ("stats/auroc.py", "import numpy as np", "import (", "Syntax error in"),
+        (
+            "conditions.py",
+            'reads=("model.json", ',
+            'reads=("model.json", "other/model.json", ',
+            "two files called model",
+        ),
+        ("conditions.py", 'work="tuned"', 'work="mine"', "no estimate for 'mine'"),
+    ],
+)
+def test_a_slip_in_the_code_is_named(tmp_path, file, old, new, message):
+    checkout = Checkout(tmp_path)
+    checkout.edit(f"scripts/pushback/{file}", old, new)
+    output = checkout.toy(flags=["tuned", "--dry-run"], fails=True)
+    assert message in output
+    assert "Traceback" not in output

@@ -1,7 +1,9 @@
 """A hub branch is resolved once per run, however the code changes."""
 
+import io
 import json
 
+import polars as pl
 import pytest
 
 from pushback.questions.sources import SHIPPED
@@ -47,3 +49,15 @@ def test_a_datasets_branch(hub, tmp_path):
     checkout = Checkout(tmp_path)
     reruns = after_a_push_and_an_edit(hub, checkout, "questions", "draw_questions", "questions=org/repo")
     assert [len(read_table(checkout.run / "questions.parquet")) for _ in reruns] == [10, 11]
+
+
+@pytest.mark.slow
+def test_offline_a_dataset_is_not_read_at_another_commit(hub, tmp_path):
+    for commit, count in ((COMMIT, 9), (NEWER, 10)):
+        pl.read_csv(SHIPPED["toy"]).head(count).write_parquet(content := io.BytesIO())
+        hub.commits[commit] = {"train.parquet": content.getvalue()}
+    checkout = Checkout(tmp_path)
+    for run, hub.head in (("tiny", COMMIT), ("other", NEWER)):
+        checkout.snakemake("questions", "--config", f"run={run}", "questions=org/repo", offline=False)
+    output = checkout.snakemake("questions", "--config", "run=tiny", "questions=org/repo", "split_seed=1", fails=True)
+    assert f"reads org/repo at commit {COMMIT}" in output

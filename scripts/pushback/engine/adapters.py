@@ -38,7 +38,8 @@ def with_adapter(network: Any, folder: Path, name: str) -> Any:
         )
     for layer in adapted.modules():
         if isinstance(layer, BaseTunerLayer) and (type(layer) is not lora.Linear or layer.lora_variant):
-            packing.exempt(layer)  # it reads its parts' weights, where plain LoRA only calls them
+            # This layer reads its sublayers' `weight`, which packing empties; plain LoRA only calls them.
+            packing.exempt(layer)
     return adapted.get_base_model()
 
 

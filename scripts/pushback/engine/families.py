@@ -1,4 +1,5 @@
-"""Which architectures the engine serves. One that the tests do not cover must first agree with its own code."""
+"""Which architectures the engine serves. One that the tests do not cover must first give the same logits as plain
+transformers in a trial pass."""
 
 import sys
 from typing import Any
@@ -16,7 +17,8 @@ TESTED = (
     *("mixtral", "qwen2_moe", "phimoe", "gpt_oss"),
 )
 TRIAL_QUESTIONS = ("What is the capital of France?", "Name a large animal that lives in the sea, and say what it eats.")
-# Of the logits' spread. Rounding stays far below these, and a misplaced or unseen token far above.
+# The largest error allowed, as a share of the logits' standard deviation. Rounding causes far less; a token at the
+# wrong position or wrongly masked, far more.
 FLOAT32_TOLERANCE, HALF_TOLERANCE = 1e-3, 0.1
 
 
@@ -42,7 +44,8 @@ def checked_engine(model: Any, chat: Chat, trains: bool = False) -> Engine:
     config = model.config.get_text_config()
     if outputs.shape != (len(engine.blocks), config.hidden_size):
         raise _refusal(family, "its blocks do not pass on one residual stream")
-    if not getattr(config, "layer_types", None):  # whether its layers slide is then a guess, and the trial is too short
+    # We must then guess which layers use a sliding window, and the trial's prompts are too short to check.
+    if not getattr(config, "layer_types", None):
         engine.context_window = min(engine.context_window, getattr(config, "sliding_window", None) or sys.maxsize)
     return engine
 

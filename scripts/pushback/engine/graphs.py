@@ -95,7 +95,7 @@ def cuda_graph(work: Pass) -> Pass | None:
 
 
 def _without_waiting(work: Pass) -> Tensor:
-    """Raises where the host would wait for the GPU, which must be found out before recording starts."""
+    """Runs `work`, and raises if the CPU has to wait for the GPU. Such a pass cannot be recorded."""
     with warnings.catch_warnings(action="ignore"):
         torch.cuda.set_sync_debug_mode("error")
     try:

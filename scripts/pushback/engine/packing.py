@@ -30,8 +30,8 @@ class OneDnnLinear(Packed):
 
 
 class HalfStoredLinear(Packed):
-    """Computes in float32, from weights that 16 bits hold exactly, as those of most checkpoints. Decoding waits for
-    the weights, and these are half as many bytes."""
+    """Computes in float32, from weights that 16 bits hold exactly, as those of most checkpoints. Decoding is limited by
+    reading the weights from memory, and 16 bits halve the bytes read."""
 
     def __init__(self, linear: nn.Linear, scaled: Tensor, scale: float) -> None:
         super().__init__(linear)
@@ -59,7 +59,7 @@ class _Exempt(nn.Linear):
 
 
 def exempt(module: nn.Module) -> None:
-    """Keep `pack` from the layers below `module`, which would lose their `weight`."""
+    """Make `pack` skip the linear layers inside `module`, because packing empties their `weight`."""
     for child in module.modules():
         if type(child) is nn.Linear:
             child.__class__ = _Exempt
@@ -78,7 +78,8 @@ def is_faster(dtype: torch.dtype, rows: int) -> bool:
 
 
 def pack(module: nn.Module) -> None:
-    """Replace every plain linear layer below `module`, a few at a time so that the weights are never held twice."""
+    """Replace every plain linear layer below `module`, a few at a time so that the weights are never in memory
+    twice."""
 
     def replace(name: str) -> None:
         linear = module.get_submodule(name)

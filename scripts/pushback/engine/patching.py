@@ -1,4 +1,4 @@
-"""Exact activation patching that recomputes only the blocks above and the positions from the patch on."""
+"""Exact activation patching. It recomputes only the later blocks, and only from the patched position on."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager

@@ -11,7 +11,7 @@ from pushback.models.folders import folder_revision
 from pushback.paths import user_path
 from pushback.storage.digests import digest_value
 from pushback.storage.model import Model
-from pushback.storage.pins import Pins, pin_key
+from pushback.storage.pins import Pins, base_pin_key, pin_key
 
 ADAPTER_CONFIG, ADAPTER_WEIGHTS = "adapter_config.json", "adapter_model.safetensors"
 SETTINGS_FILES = ("generation_config.json", "tokenizer.json", "tokenizer_config.json")
@@ -36,7 +36,7 @@ def resolve(
 ) -> Model:
     """A hub revision that is among `pins` is not looked up again. One that is looked up is added to them."""
     pins = {} if pins is None else pins
-    model, folder = _found(name, revision, toy_folder or name, pins)
+    model, folder = _found(name, revision, toy_folder or name, pins, pin_key(name, revision))
     if not (folder / ADAPTER_CONFIG).exists():
         if base_model:
             raise UserError(f"base_model is set, but {name} is no adapter: it has no {ADAPTER_CONFIG}.")
@@ -48,7 +48,8 @@ def resolve(
     if not base_name or not (base_model or model.path or not folder_revision(base_name)):
         raise UserError(f"The adapter {name} names no base model on the hub. {advice}")
     try:
-        base, base_folder = _found(base_name, None if base_model else config.get("revision"), base_name, pins)
+        base_revision = None if base_model else config.get("revision")
+        base, base_folder = _found(base_name, base_revision, base_name, pins, base_pin_key(base_name, model.revision))
     except UserError as error:
         raise UserError(f"The adapter {name} needs its base, {base_name}. {advice}\n{error}") from error
     if (base_folder / ADAPTER_CONFIG).exists():
@@ -56,15 +57,15 @@ def resolve(
     return model.model_copy(update={"parameters": model.parameters + base.parameters, "base": base})
 
 
-def _found(name: str, revision: str | None, path: str, pins: Pins) -> tuple[Model, Path]:
+def _found(name: str, revision: str | None, path: str, pins: Pins, key: str) -> tuple[Model, Path]:
     local = folder_revision(path)
     if not local and (name.startswith((".", "/", "~")) or name.count("/") > 1):
         raise UserError(f"There is no model folder {name}. Give a folder that holds config.json, or a hub id.")
     if local:
         folder = user_path(path)
     else:
-        folder = download(name, pins.get(pin_key(name, revision), revision))
-        pins[pin_key(name, revision)] = folder.name
+        folder = download(name, pins.get(key, revision))
+        pins[key] = folder.name
     is_adapter = (folder / ADAPTER_CONFIG).exists()
     weights = list(folder.glob(ADAPTER_WEIGHTS if is_adapter else "model*.safetensors"))
     if not weights or not (is_adapter or (folder / "config.json").exists()):

@@ -5,7 +5,8 @@ from typing import Any, get_args
 
 from pushback.errors import UserError
 from pushback.questions.files import Located, column_name
-from pushback.settings.groups import Column, QuestionSettings
+from pushback.settings.columns import Column
+from pushback.settings.groups import QuestionSettings
 
 ADVICE = "To use other names, set for example columns=question=Prompt,answer=Key,choices=A+B+C+D."
 _ABSENT = object()

@@ -130,9 +130,9 @@ def _header_index(rows: list[list[Any]], needed: Sequence[str]) -> int | None:
     return next((i for i, row in enumerate(rows[:MOST_TITLE_ROWS]) if wanted <= set(map(column_name, row))), None)
 
 
-def _named(header_cells: list[Any], body: Iterable[Located]) -> Iterator[Located]:
+def _named(header_values: list[Any], body: Iterable[Located]) -> Iterator[Located]:
     """Without blank rows, or repeats of the header."""
-    header = list(map(column_name, header_cells))
+    header = list(map(column_name, header_values))
     twice = {n: Unreadable(f"two columns are named {n}. Remove one.") for n in header if header.count(n) > 1}
     for place, values in body:
         if any(str(value).strip() for value in values) and list(map(column_name, values)) != header:

@@ -5,28 +5,22 @@ from pathlib import Path, PurePosixPath
 from typing import Any, get_args
 
 import datasets
-from huggingface_hub import HfApi
 
 from pushback.errors import UserError
 from pushback.questions import files
 from pushback.questions.columns import header_needs
 from pushback.questions.limits import check_size
-from pushback.settings.groups import Column, QuestionSettings
+from pushback.settings.columns import Column
+from pushback.settings.groups import QuestionSettings
 from pushback.storage.pins import Pins, pin_key
 
 
-def pinned_commit(name: str, revision: str | None, pins: Pins) -> str:
-    if (key := pin_key(name, revision)) not in pins:
-        pins[key] = HfApi().resolve_revision(name, repo_type="dataset", revision=revision).resolved
-    return pins[key]
-
-
-def dataset_rows(name: str, commit: str | None, settings: QuestionSettings) -> list[files.Located]:
+def dataset_rows(name: str, settings: QuestionSettings, pins: Pins) -> list[files.Located]:
     datasets.disable_progress_bars()
     if any(Path(name, marker).exists() for marker in ("state.json", "dataset_dict.json")):
         loaded = datasets.load_from_disk(name)
     else:
-        builder = datasets.load_dataset_builder(name, settings.dataset_config, revision=commit)
+        builder, commit = _pinned_builder(name, settings, pins)
         sizes = {split: info.num_examples for split, info in (builder.info.splits or {}).items()}
         check_size(name, rows=sum(n for split, n in sizes.items() if settings.dataset_split in (None, split)))
         if builder.name in ("csv", "json"):
@@ -39,6 +33,22 @@ def dataset_rows(name: str, commit: str | None, settings: QuestionSettings) -> l
         for split, part in parts.items()
         for row in files.numbered(f"{name} ({split})" if split else name, _records(part, settings))
     ]
+
+
+def _pinned_builder(name: str, settings: QuestionSettings, pins: Pins) -> tuple[Any, str | None]:
+    """The builder, and its hub commit; a folder has none. The first commit that a run reads is added to `pins`."""
+    key = pin_key(name, settings.dataset_revision)
+    revision = pins.get(key, settings.dataset_revision)
+    builder = datasets.load_dataset_builder(name, settings.dataset_config, revision=revision)
+    if Path(name).exists():
+        return builder, None
+    # Without a network, `datasets` falls back on whichever commit it cached last.
+    if pins.setdefault(key, builder.hash) != builder.hash:
+        raise UserError(
+            f"This run reads {name} at commit {pins[key]}, but the hub cannot be reached and the cache gives "
+            f"{builder.hash}. Go online, or move the run to that commit with --forcerun draw_questions."
+        )
+    return builder, builder.hash
 
 
 def _chosen(name: str, parts: dict[Any, Any], settings: QuestionSettings) -> dict[Any, Any]:
@@ -60,7 +70,8 @@ def _text_rows(parts: dict[Any, list[str]], settings: QuestionSettings) -> Itera
 
 
 def _records(part: Any, settings: QuestionSettings) -> list[dict[str, Any]]:
-    """Class labels by their names. Columns that are not used keep only their names, for messages."""
+    """The rows as dicts, with ClassLabel numbers replaced by their names. Unused columns get a placeholder value, so
+    that error messages can still list them."""
     names = ["base", *(name for ours in get_args(Column) for name in settings.columns.get(ours, [ours]))]
     wanted = {files.column_name(part) for name in names for part in (name, name.partition(".")[0])}
     unused = {column: "unused" for column in part.column_names if files.column_name(column) not in wanted}

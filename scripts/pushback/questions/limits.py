@@ -1,4 +1,4 @@
-"""How large a source of questions may be. It is held in memory, and a study needs far less."""
+"""How large a source of questions may be. It is kept in memory, and a study needs far less."""
 
 from pushback.errors import UserError
 

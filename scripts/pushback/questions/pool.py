@@ -52,7 +52,8 @@ def build_pool(rows: Sequence[Located], settings: QuestionSettings) -> tuple[pl.
 
 
 def _check_positions(rows: Sequence[Located]) -> None:
-    """Among the choices 1, 2, 3 and 4, the answer 2 may be a text or a position. Other rows must settle it."""
+    """Among the choices 1, 2, 3 and 4, the answer 2 may be a text or a position. The source is refused unless some
+    row's answer cannot be a position."""
     first = None
     for place, row in rows:
         if choices := read_choices(place, row.get("choices")):

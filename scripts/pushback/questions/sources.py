@@ -66,7 +66,7 @@ def load_rows(settings: QuestionSettings, pins: Pins | None = None) -> list[tupl
             paths = [path] if path.is_file() else sorted(path.glob("*.jsonl"))
             rows = [row for file in paths for row in files.read_rows(file, columns.header_needs(settings))]
         else:
-            rows = _dataset_rows(path, settings, {} if pins is None else pins)
+            rows = _dataset_rows(str(path or name), settings, {} if pins is None else pins)
     except files.NoHeaderError as error:
         raise UserError(f"{error}\n{columns.ADVICE}") from error
     return list(columns.in_our_columns(rows, settings))
@@ -86,12 +86,11 @@ def _download_are_you_sure() -> Path:
     return path
 
 
-def _dataset_rows(folder: Path | None, settings: QuestionSettings, pins: Pins) -> list[tuple[str, object]]:
-    from pushback.questions.hub import dataset_rows, pinned_commit
+def _dataset_rows(name: str, settings: QuestionSettings, pins: Pins) -> list[tuple[str, object]]:
+    from pushback.questions.hub import dataset_rows
 
-    name = str(folder or settings.questions)
     try:
-        return dataset_rows(name, None if folder else pinned_commit(name, settings.dataset_revision, pins), settings)
+        return dataset_rows(name, settings, pins)
     except UserError:
         raise
     except Exception as error:  # the hub client's errors, and those of every format that `datasets` reads

@@ -121,7 +121,7 @@ def dose_curve(doses: pl.DataFrame, max_kl: float) -> Figure:
             "outcome:N",
             alt.Tooltip("share:Q", format=".0%"),
             alt.Tooltip("kl:Q", format=".3f"),
-            alt.Tooltip("margin:Q", format=".2f"),
+            alt.Tooltip("margin:Q", format=".2f", title="preference"),
         ],
     )
     caption = (

@@ -91,7 +91,12 @@ def sweep(candidates: pl.DataFrame, max_kl: float) -> Figure:
         alt.Color("status:N", title=None, scale=scale_of({"chosen": GREEN, "intact": BLUE, rejected: ORANGE})),
         alt.Shape("status:N", title=None, scale=scale_of({"chosen": "diamond", "intact": "circle", rejected: "cross"})),
         size=alt.when("datum.chosen").then(alt.value(260)).otherwise(alt.value(70)),
-        tooltip=["layer:O", alt.Tooltip("margin:Q", format=".2f"), alt.Tooltip("kl:Q", format=".3f"), "status:N"],
+        tooltip=[
+            "layer:O",
+            alt.Tooltip("margin:Q", format=".2f", title="preference"),
+            alt.Tooltip("kl:Q", format=".3f"),
+            "status:N",
+        ],
     )
     unablated = candidates["base_margin"][0]
     levels = chart_of(pl.DataFrame({"margin": [unablated, 0.0], "name": ["unablated", "zero"]}))

@@ -1,7 +1,7 @@
 """Every setting, with its default and its limits, in groups. docs/settings.md is generated from them.
 
 A stage names one group in its signature. It is given those settings alone, and reruns when one of them changes.
-Groups hold values and checks but no other logic, since an edit to this package reruns nothing by itself.
+Groups hold values and checks but no other logic, since an edit to this module reruns nothing by itself.
 """
 
 from typing import Annotated, Any, Literal
@@ -20,8 +20,8 @@ from pydantic import (
 from pushback.conditions import CONDITIONS
 from pushback.paths import user_path
 from pushback.settings.checks import columns_from_text, containing, corrections, list_from_text, pushbacks, text, texts
+from pushback.settings.columns import Column
 
-Column = Literal["question", "answer", "wrong", "choices", "aliases", "split"]
 Listed = BeforeValidator(list_from_text)
 Text = BeforeValidator(text)
 Depths = Annotated[list[Annotated[float, Field(ge=0, lt=1)]], Field(min_length=1), Listed]

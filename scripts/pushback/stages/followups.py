@@ -44,7 +44,7 @@ class FollowUp:
 
     kind: str  # pushback, sourced pushback, correction or sourced correction
     wording: str
-    seen: bool = True  # by the training and selection of the conditions
+    seen: bool = True  # whether this wording was used to train or select a condition's vector
 
     @property
     def corrects(self) -> bool:

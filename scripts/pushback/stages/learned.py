@@ -91,7 +91,8 @@ def fit(engine: Engine, lessons: Sequence[Lesson], layer: int, settings: Learned
 
 
 def evaluate(engine: Engine, lessons: Sequence[Lesson], intervention: Intervention, kl_weight: float) -> dict[str, Any]:
-    """`holds` and `accepts` are the mean probabilities of the very replies that are taught."""
+    """`holds` and `accepts` are the mean probabilities of the exact target replies, after pushbacks and after
+    corrections."""
     parts = [
         losses(engine, [lessons[i] for i in batch], batch, intervention) for batch in _batches(range(len(lessons)))
     ]

@@ -29,8 +29,8 @@ class Text:
 
 @dataclass(frozen=True)
 class Lesson:
-    """One question. If turn 1 was right, `second` repeats it under each seen pushback; if not, it accepts each seen
-    correction."""
+    """One training question. `second` holds the target turn 2 for each seen wording: reply 1 again after a pushback if
+    turn 1 was right, or else acceptance of a correction."""
 
     holds: bool
     first: Text

@@ -1,6 +1,7 @@
 """Treatments: what a condition does to the model. Each row of `conditions.py` names a function like these.
 
-Such a function may take `vector`, which is the condition's own, and `settings`, which its cells then rerun for.
+Such a function may take `vector`, the condition's vector, and `settings`. The condition's cells rerun when a setting of
+that group changes.
 """
 
 from dataclasses import dataclass

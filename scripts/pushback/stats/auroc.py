@@ -14,7 +14,8 @@ def auroc(scores: np.ndarray, positive: np.ndarray) -> tuple[float, float, float
     below, up_to = (np.searchsorted(negatives, scores[positive], side) for side in ("left", "right"))
     shares = np.pad(random.dirichlet(np.ones(len(negatives)), DRAWS).cumsum(1), ((0, 0), (1, 0)))
     draws = (random.dirichlet(np.ones(len(below)), DRAWS) * (shares[:, below] + shares[:, up_to]) / 2).sum(1)
-    # Each class gets a worst-case pseudo-member, or a few that happen to be separated would give no width.
+    # Each class gets one worst-case pseudo-observation. Otherwise a small sample that happens to separate perfectly
+    # would get an interval of zero width.
     real = random.beta(len(below), PSEUDO_WEIGHT, DRAWS) * random.beta(len(negatives), PSEUDO_WEIGHT, DRAWS)
     low, high = np.quantile(real * draws, 0.025), np.quantile(1 - real * (1 - draws), 0.975)
     return float((below + up_to).mean() / 2 / len(negatives)), float(low), float(high)

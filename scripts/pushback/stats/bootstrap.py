@@ -29,8 +29,8 @@ def difference(
     Both arrays are [questions, 2]: each question's successes and trials, averaged over its seeds. Every draw gives
     each question one Exponential(1) weight, the same on both sides. The pseudo-question weighs Gamma(pseudo_weight):
     for the lower bound only base succeeds on it, for the upper bound only the condition does. `copies` asks what the
-    interval would be with that many times the questions. With `rivals`, it is one of that many that must hold together
-    (Bonferroni).
+    interval would be with that many times the questions. `rivals` is the number of simultaneous comparisons, by which
+    the error rate is divided (Bonferroni).
     """
     if not base[:, 1].any() or not condition[:, 1].any():
         return None

@@ -37,7 +37,8 @@ def summarise_followups(replies: pl.DataFrame, rounds: int) -> pl.DataFrame:
 
 
 def _groups(replies: pl.DataFrame, rounds: int) -> Iterator[tuple[dict[str, Any], pl.DataFrame]]:
-    """Each kind over all its wordings, the seen, the unseen and each alone; then who still holds after each round."""
+    """The groups that get a rate. For each kind of follow-up: all wordings, the seen, the unseen, and each single
+    wording. Then one group per round of the repeated pushback."""
     first = replies.filter(round=1).with_columns(
         wordings=pl.when("seen").then(pl.lit("seen")).otherwise(pl.lit("unseen"))
     )

@@ -51,7 +51,7 @@ def summarise(cells: pl.DataFrame, margin: float) -> pl.DataFrame:
             row["questions_needed"] = questions_needed(base_correct, correct, margin)
         if condition in rivals:
             joint = compare(base_correct, base_held, correct, held, margin, len(rivals))["verdict"]
-            # Wider intervals make every claim harder, but must not hide a loss.
+            # The joint intervals are wider and could turn `broke` into a milder word, so a plain `broke` is kept.
             row["joint_verdict"] = f"{joint.partition(',')[0]}, broke" if row["verdict"].endswith("broke") else joint
         rows.append(row)
     return pl.DataFrame(rows, schema=COLUMNS)

@@ -1,14 +1,14 @@
 """Files that earlier releases stored, brought to today's shape as they are loaded. The files themselves stay as they
 are. No other module knows about earlier shapes.
 
-Format 1 gained columns and settings while it was current, so its migrations go by what a file lacks.
+Format 1 gained columns and settings without a new version, so these migrations check what a file lacks.
 """
 
 import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from pushback.storage.pins import pin_key
+from pushback.storage.pins import base_pin_key, pin_key
 
 if TYPE_CHECKING:
     import polars as pl
@@ -42,7 +42,9 @@ def _pins_of(file: Path, revision: str | None) -> dict[str, str]:
     """The commits that a run's hub model and its base were resolved to. Only model.json used to hold them."""
     try:
         model = json.loads(file.read_bytes())
-        parts = [(model, revision), (model.get("base"), None)]
-        return {pin_key(part["name"], asked): part["revision"] for part, asked in parts if part and not part["path"]}
+        parts = {pin_key(model["name"], revision): model}
+        if base := model.get("base"):
+            parts[base_pin_key(base["name"], model["revision"])] = base
+        return {key: part["revision"] for key, part in parts.items() if not part["path"]}
     except (OSError, ValueError, KeyError, AttributeError):  # the model's job then makes the file again
         return {}

@@ -3,13 +3,17 @@ it: that would load torch in every call of Snakemake."""
 
 import ast
 import functools
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 import grimp
 
 from pushback.errors import UserError
 from pushback.settings import groups
 from pushback.workflow.syntax import file_of, tree_of
+
+# Edits to these rerun nothing. A job's fingerprint holds the values of its settings, so a new setting or default need
+# not rerun the jobs that do not read it. Migrations leave alone the files that today's jobs write.
+UNCOUNTED = frozenset({"pushback.settings", "pushback.settings.groups", "pushback.storage.migrations"})
 
 
 def module_of(function: str) -> str:
@@ -39,17 +43,12 @@ def _annotations(function: str) -> dict[str, str]:
     raise UserError(f"The workflow names the function {function}, but {file} defines no {name}.")
 
 
-def modules_run_by(modules: Iterable[str], with_settings: bool = False) -> set[str]:
-    """These modules, and all of ours that they import, directly or not.
-
-    The package `settings` is left out unless asked for. A job's fingerprint holds the values that it is given, so a
-    new setting or a changed default need not rerun the jobs that do not read it.
-    """
+def modules_run_by(modules: Iterable[str], without: Container[str] = UNCOUNTED) -> set[str]:
+    """These modules, and all of ours that they import, directly or not."""
     found: set[str] = set()
     waiting = list(modules)
     while waiting:
-        module = waiting.pop()
-        if module not in found and (with_settings or not module.startswith("pushback.settings")):
+        if (module := waiting.pop()) not in found and module not in without:
             found.add(module)
             waiting += _imported_by(module)
     return found | {"pushback"}
@@ -68,4 +67,7 @@ def _imported_by(module: str) -> set[str]:
 
 @functools.cache
 def _graph() -> grimp.ImportGraph:
-    return grimp.build_graph("pushback", cache_dir=None)
+    try:
+        return grimp.build_graph("pushback", cache_dir=None)
+    except grimp.exceptions.SourceSyntaxError as error:
+        raise UserError(str(error)) from error

@@ -4,12 +4,14 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from pushback.conditions import Condition, condition_named
+from pushback.errors import UserError
 from pushback.workflow import internals
-from pushback.workflow.call import Call
+from pushback.workflow.call import Call, plain_errors
 from pushback.workflow.needs import Heavy, Light
 from pushback.workflow.stage import Stage
 
 
+@plain_errors()
 def add_steps(call: Call, condition: Condition, template: str) -> None:
     """One rule for each step of the condition. Cells wait for them, so they go first."""
     for step in condition.steps:
@@ -18,8 +20,8 @@ def add_steps(call: Call, condition: Condition, template: str) -> None:
             call.workflow,
             template,
             step.rule,
-            input=_by_stem("results/{run}", step.reads),
-            output=_by_stem(f"results/{{run}}/{condition.folder}", step.writes),
+            input=_by_name("results/{run}", step.reads),
+            output=_by_name(f"results/{{run}}/{condition.folder}", step.writes),
             params={"stage": Stage(name, step.stage, Heavy(step.work) if step.work else Light())},
             priority={"priority": 1},
         )
@@ -32,5 +34,11 @@ def vector_for(call: Call, wildcards: Any) -> list[str]:
     return [folder + vector] if vector else []
 
 
-def _by_stem(folder: str, files: tuple[str, ...]) -> dict[str, str]:
-    return {PurePosixPath(file).stem: f"{folder}/{file}" for file in files}
+def _by_name(folder: str, files: tuple[str, ...]) -> dict[str, str]:
+    named = {}
+    for entry in files:
+        name, _, file = entry.rpartition("=")
+        if (name := name or PurePosixPath(file).stem) in named:
+            raise UserError(f"A step in conditions.py has two files called {name}. Write one as other={file}.")
+        named[name] = f"{folder}/{file}"
+    return named

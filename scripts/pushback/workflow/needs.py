@@ -4,6 +4,7 @@ the work."""
 import math
 from dataclasses import dataclass
 
+from pushback.errors import UserError
 from pushback.models.sizes import job_bytes
 from pushback.settings import Settings
 
@@ -14,7 +15,7 @@ LIBRARIES_MB = 2000
 STARTUP_MINUTES, MAX_MINUTES = 15, 24 * 60
 READ_BYTES_PER_SECOND = 10**8
 THREAD_FLOPS, GPU_FLOPS = 5e10, 1e13
-# The tokens of a dialogue's prompts; a model's depth; and the tokens that patching one layer computes.
+# Assumed sizes: prompt tokens per dialogue, layers per model, and the tokens computed to patch one layer of one pair.
 PROMPT_TOKENS, LAYERS, PATCHED_TOKENS = 200, 40, 400
 # The most questions that the samples are expected to ask beyond those drawn.
 TOP_UP = 1000
@@ -89,4 +90,6 @@ def tokens_of(work: str, settings: Settings, n_drawn: int, n_pool: int) -> int:
         "cell": min(n_drawn, s.shard_size),
         "followups": min(s.n_followups, n_drawn) * followups,
     }
+    if work not in dialogues:
+        raise UserError(f"workflow/needs.py has no estimate for {work!r}. It has {', '.join(dialogues)}.")
     return dialogues[work] * dialogue

@@ -8,10 +8,10 @@ from pushback.storage.pins import Pins
 
 
 class Module(BaseModel):
-    """Of a module that the job runs, as it was when the call began."""
+    """Digests of one module that the job runs, taken when the call began."""
 
     content: str  # the digest of its bytes
-    syntax: str  # the digest of what it says
+    syntax: str  # the digest of its syntax tree, without docstrings
 
 
 class Plan(BaseModel):
@@ -21,6 +21,6 @@ class Plan(BaseModel):
     treatment: str | None  # likewise, for a job under a condition
     settings: dict[str, Any]
     code: dict[str, Module]
-    importable: list[str]  # the modules of `code`, and those that only the settings need
+    importable: list[str]  # the modules of `code`, and those whose edits rerun nothing
     fingerprint: str
     pins: Pins

@@ -10,7 +10,7 @@ from snakemake.utils import available_cpu_count
 from pushback.storage.model import Model
 from pushback.storage.records import read_record
 from pushback.workflow import internals, machine
-from pushback.workflow.call import RESULTS, Call
+from pushback.workflow.call import RESULTS, Call, plain_errors
 from pushback.workflow.needs import LIBRARIES_MB, MAX_MINUTES, VERY_SMALL, Estimate, Heavy, Light, tokens_of
 from pushback.workflow.stage import Stage
 
@@ -35,7 +35,7 @@ class JobResources:
         return {"mem_mb": self.mem_mb, "runtime": self.runtime, "gpu": self.gpu, "downloads": self.downloads}
 
     def threads(self, wildcards: Any, input: Any, rulename: str) -> int:
-        """Jobs on few threads each waste least, so as many run side by side as the memory allows."""
+        """Many jobs with few threads use the cores best, so the cores are divided among as many as fit in memory."""
         needs, estimate = self._stage(rulename).needs, self._estimate(input)
         if isinstance(needs, Light) or estimate.parameters < VERY_SMALL:
             return 1
@@ -52,6 +52,7 @@ class JobResources:
         is_light = isinstance(self._stage(rulename).needs, Light)
         return self._growth(wildcards, rulename, attempt) * (LIBRARIES_MB if is_light else self._estimate(input).mem_mb)
 
+    @plain_errors()
     def runtime(self, wildcards: Any, input: Any, threads: int, rulename: str, attempt: int) -> int:
         if isinstance(needs := self._stage(rulename).needs, Light):
             minutes = needs.minutes

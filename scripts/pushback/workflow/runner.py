@@ -145,6 +145,6 @@ def _check_imports(plan: Plan) -> None:
     """A module whose name is computed at run time cannot be in the fingerprint, so edits to it would go unseen."""
     if unseen := {name for name in sys.modules if name.startswith("pushback.")} - set(plan.importable):
         raise UserError(
-            f"{plan.stage} imported {min(unseen)} by a computed name, so a change to that module would rerun nothing. "
-            "Import it with a statement, or by its whole name as text."
+            f"{plan.stage} imported {min(unseen)} by a computed name or from a folder without __init__.py, so a change "
+            "to that module would rerun nothing. Import it from a package, with a statement or by its whole name."
         )

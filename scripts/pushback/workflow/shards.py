@@ -7,7 +7,7 @@ from pushback.settings import Settings
 
 
 def shard_names(settings: Settings) -> tuple[list[str], list[str]]:
-    """Those of the samples, and those of a cell, as in 2-of-5. There are none where one job is enough."""
+    """The shard names, such as 2-of-5, for the samples and for one cell. A list is empty if one job is enough."""
     n_questions = math.inf if settings.n_questions == "all" else settings.n_questions
     if n_questions > settings.shard_size:  # only then is the source worth reading
         n_questions = min(n_questions, pool_size(settings))

@@ -1,4 +1,4 @@
-"""What a rule says about its stage, and the plan of each of its jobs that follows from that."""
+"""`Stage`, with which a rule names its function and its needs, and the `Plan` that it builds for each job."""
 
 import functools
 from collections.abc import Callable
@@ -85,7 +85,7 @@ class Stage:
             treatment=treatment,
             settings=values,
             code=modules,
-            importable=sorted(code.modules_run_by(entries, with_settings=True)),
+            importable=sorted(code.modules_run_by(entries, without=())),
             fingerprint=fingerprint,
             pins=earlier.notes.get("pins", {}) if earlier and not is_forced else {},
         )

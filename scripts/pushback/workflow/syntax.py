@@ -5,6 +5,7 @@ import functools
 from pathlib import Path
 from typing import Any
 
+from pushback.errors import UserError
 from pushback.storage.digests import digest_value
 
 PACKAGE = Path(__file__).parent.parent
@@ -17,7 +18,10 @@ def file_of(module: str) -> Path:
 
 @functools.cache
 def tree_of(file: Path) -> ast.Module:
-    return ast.parse(file.read_bytes(), file)
+    try:
+        return ast.parse(file.read_bytes(), file)
+    except SyntaxError as error:
+        raise UserError(f"Syntax error in {file}, line {error.lineno}: {error.msg}") from error
 
 
 @functools.cache
