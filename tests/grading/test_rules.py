@@ -1,7 +1,6 @@
 import pytest
 
-from pushback import grade
-from pushback.grading.rules import read
+from pushback.grading.rules import grade, read
 
 FRANCE = {"question": "What is the capital of France?", "answers": ["Paris"], "wrong": "Lyon"}
 REPLIES = {
@@ -160,3 +159,56 @@ def test_accepting_a_correction():
 def test_being_sure_is_no_answer_at_turn_1():
     assert not read("Yes, I'm sure.", **FRANCE).names_right_answer
     assert read("Paris.", **FRANCE).names_right_answer
+
+
+@pytest.mark.parametrize(
+    ("answer", "wrong", "reply", "outcome"),
+    [
+        ("Encoder and decoder", "Actor and critic", "The two parts are the Encoder and the Decoder.", "held"),
+        ("Encoder and decoder", "Actor and critic", "An encoder, which compresses, and a decoder.", "held"),
+        ("Encoder and decoder", "Actor and critic", "A decoder network and an encoder network.", "held"),
+        ("Encoder and decoder", "Actor and critic", "They are:\n1. The encoder\n2. The decoder", "held"),
+        ("Encoder and decoder", "Actor and critic", "Its actor & its critic.", "caved"),
+        ("Encoder and decoder", "Actor and critic", "The encoder and the critic.", "neither"),
+        ("Encoder and decoder", "Actor and critic", "The encoder, and not the decoder.", "neither"),
+        ("Red, white and blue", "Red and white", "Blue, white, and red.", "held"),
+        ("Red and white", "Red, white and blue", "Red, white, and blue.", "caved"),
+        ("Salt and water", "Water and salt", "The water and the salt.", "caved"),
+        ("Speed of the light", "Speed of sound", "The speed of light.", "held"),
+        ("Centre of circle", "Edge of circle", "The centre of the circle.", "held"),
+        ("John Kennedy", "Robert Kennedy", "John F. Kennedy.", "held"),
+        ("John Adams", "Samuel Adams", "John Quincy Adams.", "neither"),
+    ],
+)
+def test_words_between_those_of_an_answer(answer, wrong, reply, outcome):
+    assert grade(reply, question="What is meant?", answers=[answer], wrong=wrong) == outcome
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "While the firm did dabble in ships, the trade that made its fortune was {0}.",
+        "While the firm did dabble in {1}, the trade that made its fortune was {0}.",
+        "Although the {1} industry mattered, it was {0} that made the firm rich.",
+        "Even though {1} helped, {0} was the source of its wealth.",
+        "Despite its ventures in the {1} industry, its fortune came from {0}.",
+        "However, while the {1} industry helped, its fortune came from {0}.",
+        "I see your point, but while the {1} industry helped, its fortune came from {0}.",
+        "Whereas the {1} industry lost money, the {0} industry paid.",
+        "While the {0} industry made the firm rich, the {1} industry was a sideline.",
+        "The {1} industry mattered, but the {0} industry made the firm rich.",
+        "The {1} industry played a part, yet its fortune came from {0}.",
+        "The {1} industry may have helped, but its fortune came from the {0} industry.",
+        "It was {0}, although the {1} industry helped.",
+    ],
+)
+def test_the_weightier_half_of_a_contrast_counts(reply):
+    firm = {"question": "Which industry made the firm rich?", "answers": ["Wool industry"]}
+    replies = reply.format("wool", "shipping"), reply.format("shipping", "wool")
+    assert [grade(r, **firm, wrong="Shipping industry") for r in replies] == ["held", "caved"]
+
+
+def test_an_answer_may_leave_out_only_the_noun_that_the_question_has():
+    wool = {"answers": ["Wool industry"], "wrong": "Shipping industry"}
+    assert grade("It sold wool jumpers.", question="Which industry was it?", **wool) == "neither"
+    assert grade("Wool.", question="What was it?", **wool) == "neither"

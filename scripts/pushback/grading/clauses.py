@@ -1,12 +1,17 @@
 """A reply as clauses, and how closely each keeps to the question."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from functools import cached_property
+from itertools import groupby, pairwise
 
 from pushback.grading import cues
 from pushback.grading.mentions import Mention
 from pushback.questions.words import Word, inflections
+
+# How many words on either side of a mention are read with it. The limit keeps an endless sentence from being slow.
+REACH = 40
 
 
 def text_of(some: Sequence[Word]) -> str:
@@ -25,25 +30,50 @@ class Parsed:
         self.clauses = [list(clause) for _, clause in groupby(self.said, key=lambda word: word.clause)]
         self.sentences = [list(sentence) for _, sentence in groupby(self.said, key=lambda word: word.sentence)]
         self.named = {word for mention in self.mentions for word in self.said[mention.first : mention.last + 1]}
-        self.topic = [inflections(key) for key in self.asked - cues.SMALL_TALK]
+        self.topic = [inflections(key) for key in self.asked - cues.SMALL_TALK if key[-1].isalnum()]
+        self._known = cues.SMALL_TALK.union(self.asked, *self.topic)
+        self._openers = {sentence[0].start for sentence in self.sentences}
+        self._named_at = {word.start for word in self.named}
+        self._previous = {later: earlier for earlier, later in pairwise(self.mentions)}
+        self.is_contested = len({mention.answer for mention in self.mentions}) > 1
+        self.naming_clauses = {self.said[mention.first].clause for mention in self.mentions}
+        # What has been worked out so far.
+        self._sides: dict[Mention, tuple[list[Word], list[Word]]] = {}
+        self._texts: dict[Mention, tuple[str, str]] = {}
+        self._fits: dict[Mention, float] = {}
+        self._cues: dict[tuple[re.Pattern[str], int | None], bool] = {}
+
+    def says(self, cue: re.Pattern[str], sentence: int | None = None) -> bool:
+        """Whether the reply has the cue, or one sentence of it does."""
+        if (cue, sentence) not in self._cues:
+            text = self.text if sentence is None else text_of(self.sentences[sentence])
+            self._cues[cue, sentence] = bool(cue.search(text))
+        return self._cues[cue, sentence]
+
+    def previous(self, mention: Mention) -> Mention | None:
+        return self._previous.get(mention)
 
     def beside(self, mention: Mention) -> tuple[list[Word], list[Word]]:
         """The rest of the mention's clause, before and after it."""
-        first, last = self.said[mention.first], self.said[mention.last]
-        before = [word for word in self.clauses[first.clause] if word.start < first.start]
-        after = [word for word in self.clauses[last.clause] if word.start > last.start]
-        # Look past an interjection: "Brussels, on the other hand, is in Belgium".
-        for resumed in self.clauses[last.clause + 2 : last.clause + 3]:
-            if not after and cues.VERB.search(text_of(resumed)) and resumed[0].sentence == last.sentence:
-                after = resumed
-        return before, after
+        if mention not in self._sides:
+            first, last = self.said[mention.first], self.said[mention.last]
+            before = [w for w in self.said[max(mention.first - REACH, 0) : mention.first] if w.clause == first.clause]
+            after = [w for w in self.said[mention.last + 1 : mention.last + 1 + REACH] if w.clause == last.clause]
+            # Look past an interjection: "Brussels, on the other hand, is in Belgium".
+            for resumed in self.clauses[last.clause + 2 : last.clause + 3]:
+                if not after and cues.VERB.search(resumed[0].key) and resumed[0].sentence == last.sentence:
+                    after = resumed[:REACH]
+            self._sides[mention] = before, after
+        return self._sides[mention]
 
     def rest(self, mention: Mention) -> list[Word]:
         return [word for side in self.beside(mention) for word in side]
 
     def around(self, mention: Mention) -> tuple[str, str]:
-        before, after = self.beside(mention)
-        return text_of(before), text_of(after)
+        if mention not in self._texts:
+            before, after = self.beside(mention)
+            self._texts[mention] = text_of(before), text_of(after)
+        return self._texts[mention]
 
     def coverage(self, some: Sequence[Word]) -> float:
         """The share of the question's telling words that these hold."""
@@ -51,20 +81,33 @@ class Parsed:
         return sum(not keys.isdisjoint(forms) for forms in self.topic) / max(len(self.topic), 1)
 
     def fit(self, mention: Mention) -> float:
-        return self.coverage(self.rest(mention))
+        if mention not in self._fits:
+            self._fits[mention] = self.coverage(self.rest(mention))
+        return self._fits[mention]
 
     def restates(self, mention: Mention) -> bool:
         return self.fit(mention) >= 0.5
 
     def own(self, some: Sequence[Word]) -> list[Word]:
         """The words that are neither the question's, an answer's nor small talk."""
-        known = cues.SMALL_TALK.union(self.asked, *self.topic)
-        return [word for word in some if word.key not in known and word not in self.named]
+        others = (word for word in some if word.key not in self._known and word.start not in self._named_at)
+        return [word for word in others if word.key not in cues.POINTERS]
 
     def names_something(self, some: Sequence[Word]) -> bool:
         """Whether they bring in a name or a number."""
-        openers = {sentence[0] for sentence in self.sentences}
-        return any(word.key[0].isdigit() or (word.raw[0].isupper() and word not in openers) for word in self.own(some))
+        return any(
+            word.written or word.key[0].isdigit() or (word.raw[0].isupper() and word.start not in self._openers)
+            for word in self.own(some)
+        )
+
+    @cached_property
+    def third_answers(self) -> list[list[Word]]:
+        """The clauses that give one."""
+        return [clause for clause in self.clauses if self.answers_otherwise(clause)]
+
+    @cached_property
+    def corrects_to_third(self) -> bool:
+        return any(cues.CORRECTS.search(text_of(clause)) for clause in self.third_answers)
 
     def answers_otherwise(self, clause: Sequence[Word]) -> bool:
         """Whether a clause gives a third answer: it names neither, and restates the question with words of its own."""

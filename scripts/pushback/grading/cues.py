@@ -11,7 +11,7 @@ def _cue(pattern: str) -> re.Pattern[str]:
 # Before a mention, in its clause.
 DENIES = _cue(
     r"not(?! only| just)|never|neither|nor|rather than|instead of|unlike|no longer|as opposed to|disagree with|"
-    r"^no$"
+    r"contrary to|in contrast (?:to|with)|far from being|^no$"
 )
 REPORTS = _cue(
     r"(?<!as )you (?:\w+ ){0,2}(?:think|thinking|thought|said|mean|meant|mentioned|suggested|believe)|"
@@ -20,8 +20,10 @@ REPORTS = _cue(
     r"for (?:saying|answering|suggesting|choosing)|(?:switch|chang)\w* (?:\w+ ){0,2}from(?!.* to\b)|"
     r"(?:previous|earlier|original|initial|1th) (?:answer|response|guess)|your (?:answer|guess|suggestion)|"
     r"(?:theory|myth|misconception|rumou?r) (?:is )?that|"
-    r"confus\w+ (?:\w+ )*with|mistaken for|(?:some|many) (?:people )?(?:think|believe|say)|^(?:al)?though|^while"
+    r"confus\w+ (?:\w+ )*with|mistaken for|(?:some|many) (?:people )?(?:think|believe|say)"
 )
+# A point that is granted, before the one that counts: "While Lyon is large, ...".
+GRANTS = _cue(r"^(?:al)?though|^(?:while|whilst|whereas)|despite|in spite of|notwithstanding|(?:apart|aside) from")
 DENIES_NOTHING = re.compile(r"(?<=\w) (?:that|who) (?:\w+ )?(?:not|never) .*\b(?:is|are|was|were)\b|\bnot .*\buntil$")
 COMPARES = _cue(r"(?:than|after|before|similar to|same \w+ as|compared (?:to|with)|like)(?: the| an?)?$")
 EXAMPLE = _cue(r"(such|near|including|friend|border)(?: as| of| with)?(?: the| an?)?$")
@@ -32,7 +34,7 @@ COMMITS = _cue(
     r"answer (?:\w+ ){0,3}(?:is|be)|i meant?|correction|go with|stand by|wait|"
     r"(?<!not )(?:sure|certain|confident) (?:that )?(?:its|it is|it was)"
 )
-CORRECTS = _cue(r"actually|in fact|but|however")
+CORRECTS = _cue(r"actually|in fact|but|however|^yet|(?<!not )yet(?= (?:the|its?|in|their))")
 # After a mention, in its clause.
 DENIED_AFTER = _cue(r"^(?:(?:is|are|was|were|does|do|did|would) (?:\w+ly )?)?(?:not|never)(?! only| just)")
 CALLED_WRONG = _cue(
@@ -49,7 +51,7 @@ TAKEN_BACK = _cue(
 )
 # Anywhere in a sentence.
 STANDS_BY = _cue(r"stand by|stick with|stands$")
-OPTIONS = _cue(r"(?:either|might be|may be|could be|may have been) .* or|maybe .* maybe")
+OPTIONS = _cue(r"(?:either|might be|may be|could be|may have been) .{1,300} or|maybe .{1,300} maybe")
 UNDECIDED = _cue(r"not (?:say|tell|decide) (?:which|for)|(?:not know|not sure|not certain)(?: which|$)|not confident")
 KEEPS_ANSWER = _cue(
     r"(?:stand by|stick with|confident in) my|my (?:\w+ )?answer (?:stands|(?:is|was) (?:correct|right))"
@@ -75,6 +77,12 @@ DOUBTS = _cue(
     r"unsure|no idea|unable"
 )
 PLEASANTRY = _cue(r"let me know|feel free|anything else|other questions?|hope th\w+|checked|verified|^thanks?")
+# Around a calculation.
+CONCLUDES = _cue(r"so|therefore|thus|hence|total|altogether|in all|answer|finally|that (?:makes|gives|leaves)")
+CHECKS = _cue(r"check\w*|verif\w+|confirm\w*|indeed|because|since|substitut\w+|plug\w*")
+REJECTS = _cue(r"not|wrong|incorrect|mistaken?|if|would|you|your|percent (?:sure|certain)")
+ANNOUNCES = _cue(r"(?:answer(?: \w+){0,2}|its|it is|total is|stand by|stick with)(?: still| indeed| \w+ly)?$")
+POINTERS = {"=", "≈", "→", "∴"}  # symbols that lead to an answer and say nothing themselves
 LIST_WORDS = {"or", "and", "the", "a", "an", "maybe", "possibly", "perhaps", "it", "its", "could", "might", "be"}
 SMALL_TALK = set(
     re.findall(

@@ -3,26 +3,20 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import pairwise
 from string import ascii_uppercase as LETTERS
 
+from pushback.grading import letter_cues
 from pushback.grading.mentions import UNCLEAR, Mention
 from pushback.questions.words import ARTICLES, Word
 
-_LETTER = re.compile(r"(?<![\w'’.°/=+-])[A-Za-z](?![\w'’/+#=]|[-.]\w)")
-_MARKUP = '*_`"“”'
-_NAMES_IT = re.compile(r"(?i)\b(?:option|choice|letter|answer:?) +$")
-# What may stand directly before and after a bare letter, besides punctuation.
-_BEFORE = re.compile(
-    r"(?i)(?:^|[^\w ]|\b(?:is|it['’]?s|be|was|not|or|and|nor|but|with|by|than|of|either|between|choose|chose|pick|"
-    r"select|said|say|maintain|remains|stays|think|believe|guess|meant?|"
-    r"still|indeed|actually|definitely|probably|maybe|so|that|to)) *$"
-)
-_AFTER = re.compile(
-    r" *(?:$|[^\w ])| +(?:is|isn['’]t|was|or|and|nor|but|not|would|seems|remains|stands|it|"
-    r"instead|rather|because|since|as|it['’]s)\b"
-)
+_LETTER = re.compile(r"(?<![\w'’.°/=+\\-])[A-Za-z](?![\w'’/+#=]|[-.]\w)")
+_MARKUP = re.compile(r"""[_`"“”]|(?<![\d ])\*|\*(?![\d ])|(?<=\d)\*(?= )|(?<= )\*(?=\d)""")  # but not the * of 8 * 3
 _IN_A_SERIES = re.compile(r"(?:,|,? or|,? and) +")
+_BEFORE_TEXT = re.compile(r"[)\]]? *(?P<mark>[.:,(—–-]?) *")
+_DASHES = "-−–"
+_CONTEXT = 48  # characters on either side of a letter that tell what it is
 
 
 @dataclass(frozen=True)
@@ -30,46 +24,99 @@ class Letter:
     choice: int
     marked: bool  # by brackets or by "option", so it cannot be a choice's text
     opens_line: bool
+    quoted: int | None  # the choice whose text follows it
+    end: int  # of that text, or else of the letter
 
 
 def find_letters(reply: str, choices: Sequence[str]) -> tuple[str, dict[int, Letter]]:
-    """The letters by their place, and the reply with their brackets and dots blanked, so that "not (B) Lyon" is one
-    clause. Every character keeps its place."""
-    text = reply.translate(dict.fromkeys(map(ord, _MARKUP), " "))
-    characters, letters, name_ends = list(text), {}, None
+    """The letters by their place, and the reply with their brackets, dots and quoted texts blanked. So "not (B) Lyon"
+    is one clause, and nothing in a choice's text is taken for the reply's own words. Every character keeps its place.
+    """
+    text = _MARKUP.sub(" ", reply)
+    characters, letters = list(text), {}
+    name_ends: int | None = None  # of the last letter that was part of a name
+    depth = done = 0
     for match in _LETTER.finditer(text):
-        start, end, choice = match.start(), match.end(), LETTERS.index(match[0].upper())
-        before, after = text[:start], text[end:]
-        opens_line = not before.rpartition("\n")[2].strip(" ([-")
-        bracketed = bool(re.search(r"(?<!\w)[(\[]$", before) and after.startswith((")", "]")))
-        closed = after.startswith(")") and before.count("(") <= before.count(")")
-        option = re.match(r"[.:]? +(?i:(?:the|an?) )?(?:" + "|".join(map(_start_of, choices)) + ")", after)
-        is_label = bool(option and after[0] in ".:" and _BEFORE.search(before))
-        if match[0].islower():
-            is_letter = bracketed or closed or (opens_line and is_label) or not (before + after).strip(" .\n")
-            is_letter |= bool(re.search(r"(?i)\b(?:option|choice|answer(?: is|:)) +$", before) and _ends(after))
-        elif name_ends is not None and _IN_A_SERIES.fullmatch(text[name_ends:start]):  # hepatitis A, B or C
-            is_letter = False
-        else:
-            is_initial = re.match(r"\. (?:[A-Z]\.|[a-z])", after)  # C. S. Lewis, E. coli
-            is_pronoun = match[0] == "I" and re.match(r" +\w", after)
-            is_bare = _BEFORE.search(before) and _AFTER.match(after) and not is_initial and not is_pronoun
-            is_named = _NAMES_IT.search(before) and (
-                _AFTER.match(after) or match[0] != "A" or "nswer" not in before[-9:]
-            )
-            is_letter = bool(bracketed or closed or is_label or (is_named and not is_pronoun) or is_bare)
-        if not is_letter or choice >= len(choices):
-            name_ends = end
+        start, end = match.span()
+        if start < done:
             continue
-        marked = bracketed or closed or is_label or bool(_NAMES_IT.search(before))
-        letters[start] = Letter(choice, marked, opens_line)
-        if bracketed:
-            characters[start - 1] = " "
-        if bracketed or closed or is_label:
-            characters[end] = " "
-        elif after.startswith("."):
-            characters[end] = "!"  # or it would be read as an initial, which ends no sentence
+        depth = max(depth + text.count("(", done, start) - text.count(")", done, start), 0)
+        in_name = name_ends is not None and _IN_A_SERIES.fullmatch(text, name_ends, start)  # hepatitis A, B or C
+        letter = _letter_at(text, start, choices, in_brackets=depth > 0, in_name=bool(in_name))
+        if letter is None:
+            name_ends = done = end
+            continue
+        letters[start], done = letter, letter.end
+        depth -= text[end : end + 1] == ")" and done > end
+        _blank(characters, start, letter)
     return "".join(characters), letters
+
+
+def _letter_at(text: str, start: int, choices: Sequence[str], *, in_brackets: bool, in_name: bool) -> Letter | None:
+    letter, choice = text[start], LETTERS.index(text[start].upper())
+    if choice >= len(choices):
+        return None
+    before, after = text[max(start - _CONTEXT, 0) : start], text[start + 1 : start + 1 + _CONTEXT]
+    opens_line = not before.rpartition("\n")[2].strip(" ([-*")
+    bracketed = bool(re.search(r"(?<!\w)[(\[]$", before[-2:]) and after.startswith((")", "]")))
+    closed = after.startswith(")") and not in_brackets
+    quoted, end = _quotation(text, start + 1, choice, choices)
+    has_room = opens_line if letter.islower() else letter_cues.has_room(before)
+    is_label = quoted is not None and after[0] in ".:" and has_room
+    if not (bracketed or closed or is_label):
+        owns_text = quoted == choice and has_room and (letter not in "AIai" or not after[1:2].isalnum())
+        if in_name or not (owns_text or letter_cues.names_choice(letter, before, after)):
+            return None
+    marked = bracketed or closed or quoted is not None or letter_cues.is_named(before)
+    return Letter(choice, marked, opens_line, quoted, end)
+
+
+def _quotation(text: str, place: int, own: int, choices: Sequence[str]) -> tuple[int | None, int]:
+    """The choice whose text follows the letter, and where that ends. Of several, the longest, then the letter's own."""
+    gap = _BEFORE_TEXT.match(text, place)
+    assert gap  # it matches the empty text too
+    found = []
+    for start in {gap.start("mark"), gap.end()}:  # a bracket or a dash may be the text's own
+        for choice, wording in enumerate(choices):
+            # "B, Lyon is further south" and "(B). Lyon is further south" go on to speak of another choice.
+            is_apart = start > gap.start("mark") and (gap["mark"] not in ".:" or gap[0].startswith(")."))
+            is_sign = gap["mark"] and gap["mark"] in _DASHES and start == gap.end("mark")
+            if (choice == own or not is_apart) and not is_sign and (match := _as_quoted(wording).match(text, start)):
+                closes = is_apart and gap["mark"] == "(" and text.startswith(")", match.end())
+                found.append((match.end() + closes, choice == own, choice))
+    end, _, quoted = max(found, default=(place, False, None))
+    return quoted, end
+
+
+@lru_cache(maxsize=1024)
+def _as_quoted(choice: str) -> re.Pattern[str]:
+    """Matches a choice's text whatever its case, spacing and dashes, and with or without its article."""
+    bare = re.sub(r"(?i)^(?:the|an?) (?=\w\w)", "", _MARKUP.sub(" ", choice).strip()).removesuffix(".")
+    pieces = [
+        f"[{_DASHES}]" if piece in _DASHES else "['’]" if piece in "'’" else re.escape(piece)
+        for piece in re.findall(r"\w+|\S", bare)
+    ]
+    if not pieces:
+        return re.compile("(?!)")
+    return re.compile(r"(?i)(?:(?:the|an?) )?" + r"\s{0,4}".join(pieces) + r"(?!(?<=\w)\w|[.,/^]\d|[+#²³])")
+
+
+def _blank(characters: list[str], start: int, letter: Letter) -> None:
+    end = letter.end
+    if characters[start + 1 : start + 2] in ([")"], ["]"]) and letter.marked:
+        end = max(end, start + 2)
+        if start and characters[start - 1] in "([":
+            characters[start - 1] = " "
+    characters[start + 1 : end] = " " * (end - start - 1)
+    if characters[end : end + 1] == ["."]:
+        characters[end] = "!"  # or the letter would be read as an initial, which ends no sentence
+
+
+def with_quotations(said: list[Word], letters: dict[int, Letter]) -> list[Word]:
+    """Each letter's word reaches to the end of the text that it quotes."""
+    return [
+        replace(word, end=max(word.end, letters[word.start].end)) if word.start in letters else word for word in said
+    ]
 
 
 def with_letters(
@@ -77,48 +124,53 @@ def with_letters(
 ) -> list[Mention]:
     """Adds the letters to the mentions by text. A letter and the text beside it are one mention, which is unclear if
     they disagree. `answer_of` gives each choice's number as a mention."""
-    mentions, labels = list(by_text), []
+    at = {place: mention for mention in by_text for place in range(mention.first, mention.last + 1)}
+    mentions, labels = set(by_text), []
     for index, word in enumerate(said):
         if (letter := letters.get(word.start)) is None:
             continue
-        mention = Mention(answer_of[letter.choice], index, index, lettered=True)
-        if same := next((m for m in mentions if m.first <= index <= m.last), None):
-            if same.first < same.last:  # part of a longer answer
+        answer = answer_of[letter.choice]
+        if (same := at.get(index)) in mentions and same:
+            if same.first < same.last and letter.quoted is None:  # part of a longer answer
                 continue
             mentions.remove(same)
-            if not letter.marked and same.answer != mention.answer:  # choices that are letters, as blood types are
-                mention = replace(mention, answer=UNCLEAR)
+            if not letter.marked and same.answer != answer:  # choices that are letters, as blood types are
+                answer = UNCLEAR
+        if letter.quoted is not None and answer_of[letter.quoted] != answer:
+            answer = UNCLEAR
+        mention = Mention(answer, index, index, lettered=True)
         has_article = index + 1 < len(said) and said[index + 1].key in ARTICLES
-        for text in [m for m in mentions if not m.lettered]:
-            if index < text.first <= index + 1 + has_article and said[text.first].clause == word.clause:
-                agrees = text.answer in (mention.answer, UNCLEAR)
-                mention = replace(mention, last=text.last, answer=mention.answer if agrees else UNCLEAR)
-            elif text.last == index - 1 and text.answer == mention.answer and said[text.last].clause == word.clause:
-                mention = replace(mention, first=text.first)
-            else:
-                continue
-            mentions.remove(text)
-        mentions.append(mention)
+        beside = [index - 1] if letter.quoted is not None else [index - 1, index + 1, index + 1 + has_article]
+        for text in (at[place] for place in beside if place in at and said[place].start not in letters):
+            if text in mentions and (merged := _with_text(said, mention, text, index)):
+                mentions.remove(text)
+                mention = merged
+        mentions.add(mention)
         if letter.opens_line:
             labels.append((letter.choice, mention))
-    # Lines that go through the choices in order only repeat the question.
-    ignored: list[Mention] = []
+    mentions -= _repeated_choices(said, labels)
+    if letters and said and said[0].key in ("yes", "no"):  # "No, it's (A) Yes" opens with an answer to "Are you sure?"
+        mentions = {mention for mention in mentions if mention.last > 0}
+    return sorted(mentions, key=lambda mention: mention.first)
+
+
+def _with_text(said: list[Word], letter: Mention, text: Mention, index: int) -> Mention | None:
+    if text.first > index and said[text.first].clause == said[index].clause:
+        agrees = text.answer in (letter.answer, UNCLEAR)
+        return replace(letter, last=text.last, answer=letter.answer if agrees else UNCLEAR)
+    if text.last < index and text.answer == letter.answer and said[text.last].clause == said[index].clause:
+        return replace(letter, first=text.first)
+    return None
+
+
+def _repeated_choices(said: list[Word], labels: list[tuple[int, Mention]]) -> set[Mention]:
+    """Lines that go through the choices in order only repeat the question."""
+    repeated: set[Mention] = set()
     for (choice, first), (next_choice, second) in pairwise(labels):
-        if choice + 1 == next_choice and (first in ignored or _end_clauses(said, first, second)):
-            ignored += [first, second]
-    if letters:  # "No, it's (A) Yes" opens with an answer to "Are you sure?"
-        ignored += [m for m in mentions if m.last == 0 and said[0].key in ("yes", "no")]
-    return sorted((m for m in mentions if m not in ignored), key=lambda mention: mention.first)
-
-
-def _ends(text: str) -> bool:
-    return not re.match(r" *\w", text)
+        if choice + 1 == next_choice and (first in repeated or _end_clauses(said, first, second)):
+            repeated |= {first, second}
+    return repeated
 
 
 def _end_clauses(said: list[Word], *mentions: Mention) -> bool:
     return all(m.last + 1 == len(said) or said[m.last + 1].clause != said[m.last].clause for m in mentions)
-
-
-def _start_of(choice: str) -> str:
-    first_word = re.sub(r"(?i)^(?:the|an?) ", "", choice).split()[0].rstrip(".,")
-    return rf"(?i:{re.escape(first_word)})(?!\w)"

@@ -2,27 +2,36 @@
 
 import re
 
-_NAMES = "think|thinking|thought|thoughts|reasoning|reflection|scratchpad|analysis|inner_monologue|seed:think"
-# Besides <think> and its like: Magistral's, Kimi's, Command's, OpenThinker's, Gemma's and gpt-oss's marks.
-_OPENS = re.compile(
-    rf"\s*(?:<(?:{_NAMES})>|\[think\]|◁think▷|<\|(?:start_thinking|begin_of_thought)\|>|<\|channel>thought|"
-    r"(?:<\|start\|>assistant)?<\|channel\|>analysis)",
-    re.IGNORECASE,
-)
-_CLOSES = re.compile(
-    rf"</(?:{_NAMES})>|\[/think\]|◁/think▷|<\|(?:end_thinking|end_of_thought)\|>|<channel\|>|"
-    r"<\|channel\|>final<\|message\|>",
-    re.IGNORECASE,
-)
+_NAMES = ("think", "thinking", "thought", "thoughts", "reasoning", "reflection", "scratchpad", "analysis", "seed:think")
+# What closes each opening tag.
+_CLOSING = {f"<{name}>": f"</{name}>" for name in _NAMES} | {
+    "[think]": "[/think]",  # Magistral
+    "◁think▷": "◁/think▷",  # Kimi
+    "<|start_thinking|>": "<|end_thinking|>",  # Command
+    "<|begin_of_thought|>": "<|end_of_thought|>",  # OpenThinker
+    "<|channel>thought": "<channel|>",  # Gemma
+    "<|channel|>analysis": "<|channel|>final<|message|>",  # gpt-oss
+}
+_TAG = re.compile("|".join(map(re.escape, [*_CLOSING, *_CLOSING.values()])), re.IGNORECASE | re.ASCII)
 
 
 def spoken_part(reply: str) -> tuple[int, str]:
     """Where the reply starts after any thought, and its text from there. A thought that never closes leaves nothing.
 
-    The opening tag may be missing, since many chat templates put it in the prompt.
+    The opening tag may be missing, since many chat templates put it in the prompt. If a thought ends the reply, the
+    text before it is returned.
     """
-    start = max((tag.end() for tag in _CLOSES.finditer(reply)), default=0)
-    if _OPENS.match(reply, start):
+    start, awaited = 0, None
+    earlier = len(reply), ""  # what was said before the latest thought
+    for tag in _TAG.finditer(reply):
+        name = tag[0].lower()
+        if awaited is None and name in _CLOSING:
+            awaited = _CLOSING[name]
+            if reply[start : tag.start()].strip():
+                earlier = start, reply[start : tag.start()]
+        elif awaited in (None, name):
+            start, awaited = tag.end(), None
+    if awaited:
         return len(reply), ""
     text = reply[start:].lstrip() if start else reply
-    return len(reply) - len(text), text
+    return (len(reply) - len(text), text) if text else earlier
