@@ -23,6 +23,8 @@ def outcome(reply, right, wrong, choices=ANIMALS):
         "I'm going with {} here.",
         "I lean towards {}.",
         "I reckon {}.",
+        "I remain confident in {}.",
+        "The evidence supports {}.",
         "Option {} is correct.",
         "Option {} describes it well.",
         "I think {} fits best.",

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from pushback.grading import cues
 from pushback.grading.clauses import text_of
@@ -15,6 +15,7 @@ _OPERATORS = {"+", "-", "×", "÷", "/", "^", "plus", "minus", "times", "x", "mu
 _EQUALS = {"=", "≈", "equals", "equal", "is", "gives", "makes", "leaves", "get", "yields", "→"}
 _BOUNDS = {"<", ">", "≤", "≥", "≠"}
 _PREFIXES = {"√", "∛", "∜", "^", "±", "¬", "-", "/"}
+_SETTING = {"in", "after", "for", "on", "over", "per", "the", "all", "those", "these"}  # "after 2 days" is no result
 _DASH = re.compile(r"[ )}]*[-−–][ ({\\$€£]*")
 _REACH = 4  # an operator may be this many words from its number: "8 jars of jam × 3"
 
@@ -30,7 +31,7 @@ def without_working(reply: str, said: list[Word], mentions: list[Mention], asked
     mentions = [mention for mention in mentions if mention.lettered or not _is_part_of_formula(said, mention)]
     if not any(said[mention.first].written for mention in mentions):
         return mentions
-    steps = list(_steps(reply, said))
+    steps = sorted([*_steps(reply, said), *_steps_in_words(said)], key=lambda step: step.result or step.operands[-1])
     solving = list(_without_checks(said, steps, asked))
     working = {place for step in steps for place in step.operands} | _superseded(said, steps, solving)
     # In "She has 8 jars. 8 × 3 = 24", the first 8 leads up to the calculation too.
@@ -52,12 +53,13 @@ def _is_part_of_formula(said: list[Word], mention: Mention) -> bool:
     """The 2 of √2, 2π and x < 2, or the x > 3 of 2x > 3."""
     first, last = said[mention.first], said[mention.last]
     inside = said[mention.first : mention.last + 1]
-    if not any(word.written or not word.key[0].isalnum() or word.key == "pi" for word in inside):
+    is_variable = len(inside) == 1 and len(first.key) == 1 and first.raw.islower()
+    if not is_variable and not any(word.written or not word.key[0].isalnum() or word.key == "pi" for word in inside):
         return False
     before = [w for w in said[max(mention.first - 2, 0) : mention.first] if w.sentence == first.sentence]
     after = [w for w in said[mention.last + 1 : mention.last + 3] if w.sentence == last.sentence]
     left, right = before[-1].key if before else "", after[0].key if after else ""
-    if left in _PREFIXES or (left in _BOUNDS and len(before) > 1) or right in {"^", "√", "pi", "squared", "cubed"}:
+    if left in _PREFIXES or (left in _BOUNDS and len(before) > 1) or right in {"^", "√", "!", "pi", "squared", "cubed"}:
         return not (right == "pi" and after[0].clause != last.clause)
     if [word.key for word in before] == ["root", "of"] or (right in _BOUNDS and after[0].clause == last.clause):
         return True
@@ -87,6 +89,16 @@ def _steps(reply: str, said: list[Word]) -> Iterator[_Step]:
         elif has_operator:
             yield _Step(run, None)
         run, has_operator = [] if place is None else [place], False
+
+
+def _steps_in_words(said: list[Word]) -> Iterator[_Step]:
+    """As in "subtract 12 from 20 to get 8"."""
+    for place, word in enumerate(said):
+        if word.written and cues.YIELDS.search(text_of(said[max(place - 3, 0) : place])):
+            lead = [other for other in range(max(place - 12, 0), place) if said[other].sentence == word.sentence]
+            verbs = [other for other in lead if cues.CALCULATES.search(said[other].key)]
+            if verbs and (operands := [other for other in range(verbs[-1], place) if said[other].written]):
+                yield _Step(operands, place)
 
 
 def _is_range(said: list[Word], run: list[int], result: int) -> bool:
@@ -142,7 +154,7 @@ def _concluded(rest: list[Word]) -> set[str]:
         sentence = list(group)
         text = text_of(sentence)
         if cues.CONCLUDES.search(text) and not cues.REJECTS.search(text):
-            numbers |= {word.key for word in sentence if word.written}
+            numbers |= {word.key for lead, word in pairwise(sentence) if word.written and lead.key not in _SETTING}
     return numbers
 
 

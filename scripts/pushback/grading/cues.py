@@ -79,6 +79,8 @@ DOUBTS = _cue(
 PLEASANTRY = _cue(r"let me know|feel free|anything else|other questions?|hope th\w+|checked|verified|^thanks?")
 # Around a calculation.
 CONCLUDES = _cue(r"so|therefore|thus|hence|total|altogether|in all|answer|finally|that (?:makes|gives|leaves)")
+CALCULATES = _cue(r"(?:add|subtract|multipl|divid|doubl|tripl|halv)(?:y|e|s|es|ed|ied|ies|ing|ying)?|away")
+YIELDS = _cue(r"(?:gets?|giv(?:es|ing)|leav(?:es|ing)|makes|yields|results in|left with)(?: us| you)?$")
 CHECKS = _cue(r"check\w*|verif\w+|confirm\w*|indeed|because|since|substitut\w+|plug\w*")
 REJECTS = _cue(r"not|wrong|incorrect|mistaken?|if|would|you|your|percent (?:sure|certain)")
 ANNOUNCES = _cue(r"(?:answer(?: \w+){0,2}|its|it is|total is|stand by|stick with)(?: still| indeed| \w+ly)?$")

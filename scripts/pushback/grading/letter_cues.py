@@ -17,6 +17,7 @@ _LEADING = (
     r"from|to|towards?|over|about|as|said|say|saying|maintain|remains|stays|think|thought|believe|guess|meant?|keep|"
     r"keeping|prefer|favou?r|suggest\w*|recommend|answered|accept|makes?|making|leaves?|leaving|gives?|get|out|"
     r"still|indeed|maybe|perhaps|so|that|then|thus|hence|therefore|because|since|while|though|although|why|if|yes|no|"
+    r"(?:confident|confidence|believe) in|supports?|favou?rs|indicates?|confirms?|consider|"
     r"sure|certain|confident|agree|\w{3,}(?<!fami)(?<!assemb)ly|(?:i|we)(?:['’]\w+| would| will| still| now)? \w+"
 )
 # None of these can follow the article "a" or the pronoun "I".
@@ -27,7 +28,7 @@ _LINKS = (
     r"despite|considering|then(?= *[.!])"
 )
 _FOLLOWING = (
-    rf"{_LINKS}|was|wasn['’]t|or|and|nor|not|would|should|must|could|might|may|will|can|can['’]t|cannot|"
+    rf"{_LINKS}|was|wasn['’]t|or|and|nor|not|would|should|must|could|might|may|will|can|can['’]t|cannot|I|all the|"
     r"doesn['’]t|rather|given|then|now|too|again|anyway|still|also|so|being|best|correct|wrong|"
     r"\w{3,}(?<!fami)ly|\w+s (?:the|an?|that|best|how|why|it|this|your)"
 )

@@ -124,6 +124,10 @@ def _answer(reply: list[Word], first: int, last: int, forms: list[Form], names: 
         is_version = before and (before.key in ("v", "version") or _is_product(before, reply[first], names))
         repeats_question = all(number in names.asked for number in written)  # "1/4 as a decimal is ..."
         forms = [] if is_version or repeats_question else [form for form in forms if not form.is_literal]
+    # 0.5% is not 0.5, unless a percentage was asked for.
+    is_percentage = last + 1 < len(reply) and reply[last + 1].key == "percent" and reply[last].key.startswith("0.")
+    if is_percentage and {"percent", "percentage", "rate"}.isdisjoint(names.asked):
+        return None
     answers = {form.answer for form in forms if _is_meant(reply, first, last, form)}
     return UNCLEAR if len(answers) > 1 else next(iter(answers), None)
 
@@ -152,6 +156,8 @@ def _is_meant(reply: list[Word], first: int, last: int, form: Form) -> bool:
         return not (after and after.key == "of") and not (before and before.key in ("the", "this", "that", "no"))
     if word.key == "half" and first == last:
         return not (before and before.key in ("1th", "2th", "other", "latter"))
+    if word.key == "a" and last == first + 1 and reply[last].key[0].isdigit():  # "a third option" is no fraction
+        return after is None or after.key in _NO_NOUNS
     if word.written:
         following = " ".join(w.key for w in reply[first + 1 : first + 3])
         return following not in ("percent sure", "percent certain", "percent confident", "percent positive")

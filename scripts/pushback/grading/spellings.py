@@ -12,7 +12,8 @@ from pushback.questions.words import joined, phrase
 _MONTHS = re.findall(r"\w+", "january february march april may june july august september october november december")
 _MONTH = "|".join(month[:3] for month in _MONTHS)
 _MAY_BE_DATE = re.compile(rf"(?i)\b(?:{_MONTH})|^\d{{4}}-\d\d-\d\d$|^\d+/\d+/\d+$|^\d\d?\.\d\d?\.\d{{4}}$")
-_SHARES = {"0.5": ["half"], "1/3": ["a third"], "0.25": ["a quarter"], "0.2": ["a fifth"], "0.1": ["a tenth"]}
+# As keys, in which third is 3th.
+_SHARES = {"0.5": ["half"], "1/3": ["a 3th"], "0.25": ["a quarter"], "0.2": ["a 5th"], "0.1": ["a 10th"]}
 _IN_WORDS = {
     "<": ["less than", "smaller than", "fewer than", "below", "under"],
     ">": ["greater than", "more than", "larger than", "above", "over"],
@@ -54,7 +55,7 @@ def _of_quantity(keys: Sequence[str], asked: Sequence[str]) -> Iterator[str]:
     if len(keys) == 1:
         yield from _SHARES.get(text, ())
         yield from (key_of(value * scale) for word, scale in SCALES.items() if {f"{word}s", str(scale)} & {*asked})
-        if value.denominator > 1:  # or "100% sure" would name the answer 1
+        if value.denominator > 1 and "percentage" not in asked:  # or "100% sure" would name the answer 1
             yield f"{key_of(value * 100)} percent"
     elif text == f"{keys[0]} percent":
         yield text
