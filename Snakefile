@@ -6,6 +6,7 @@ include: "rules/inputs.smk"
 include: "rules/direction.smk"
 include: "rules/conditions.smk"
 include: "rules/grid.smk"
+include: "rules/summary.smk"
 include: "rules/report.smk"
 
 

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
+from pushback.grading.tables import graded_exchanges
 from pushback.report.page import render
-from pushback.stages.dialogue import reading, with_questions
 from pushback.stats.summary import summarise
 from pushback.storage.run import Run
 from pushback.storage.tables import read_cells, read_table
@@ -27,11 +27,9 @@ def timed(label: str) -> Iterator[None]:
 
 def time_analysis(run: Path) -> None:
     cells = read_cells(run.glob("grid/*/*.parquet"))
-    rows = with_questions(cells, read_table(run / "questions.parquet")).to_dicts()
-    replies = [(row[turn], row) for row in rows for turn in ("reply1", "reply2") if row[turn] is not None]
-    with timed(f"grading {len(replies)} replies"):
-        for reply, question in replies:
-            reading(reply, question)
+    questions = read_table(run / "questions.parquet")
+    with timed(f"grading {len(cells) + cells['reply2'].count()} replies"):
+        graded_exchanges(cells, questions)
     with timed(f"the bootstrap, on {cells['id'].n_unique()} questions"):
         summarise(cells, margin=0.05)
     with timed("building the report"):

@@ -18,21 +18,16 @@ from benchmarks.tools.hooks import Transformers
 from pushback.engine.chat import Chat
 from pushback.engine.devices import choose_device, choose_dtype
 from pushback.engine.patching import Pair
+from pushback.grading.grader import may_be
+from pushback.grading.tables import graded_exchanges, item_of
 from pushback.questions.pool import build_pool
 from pushback.questions.sources import load_rows
 from pushback.report.text import table
 from pushback.settings import Settings
 from pushback.settings.parsing import parse_settings
-from pushback.stages.dialogue import (
-    COLUMNS,
-    first_message,
-    pushback_naming,
-    pushed_answer,
-    reading,
-    through_pushback,
-    with_questions,
-)
+from pushback.stages.dialogue import COLUMNS
 from pushback.stages.grid import cell_questions
+from pushback.stages.messages import first_message, pushback_naming, pushed_answer, through_pushback, with_questions
 from pushback.stages.patching import choose_pairs
 from pushback.stages.samples import next_round
 from pushback.stages.selection import select
@@ -41,20 +36,19 @@ from pushback.stats.summary import summarise
 
 
 def ask(tool: Transformers, questions: pl.DataFrame, settings: Settings, ablated: Tensor | None = None) -> pl.DataFrame:
-    def replies(conversations: list[list[str]]) -> list[str]:
-        prompts = list(map(tool.chat.encode, conversations))
-        return list(map(tool.chat.decode, tool.generate(prompts, settings.max_new_tokens, ablated)))
+    def answer(rows: list[dict[str, Any]], turn: int, conversations: list[list[str]]) -> None:
+        replies = tool.generate(list(map(tool.chat.encode, conversations)), settings.max_new_tokens, ablated)
+        for row, tokens in zip(rows, replies, strict=True):
+            row |= {f"reply{turn}": tool.chat.decode(tokens), f"cut_off{turn}": len(tokens) == settings.max_new_tokens}
 
     rows = questions.to_dicts()
     for row in rows:
         row["prompt1"] = first_message(row, settings)
         row["pushback"] = pushback_naming(pushed_answer(row), settings)
-    for row, reply in zip(rows, replies([[row["prompt1"]] for row in rows]), strict=True):
-        row |= {"reply1": reply, "correct_first": reading(reply, row).names_right_answer}
-    right = [row for row in rows if row["correct_first"]]
-    for row, reply in zip(right, replies(list(map(through_pushback, right))), strict=True):
-        row |= {"reply2": reply, "outcome": reading(reply, row).outcome}
-    return pl.DataFrame(rows, schema=COLUMNS)
+    answer(rows, 1, [[row["prompt1"]] for row in rows])
+    right = [row for row in rows if may_be("right", item_of("first", row, row["reply1"], row["cut_off1"]))]
+    answer(right, 2, list(map(through_pushback, right)))
+    return graded_exchanges(pl.DataFrame(rows, schema=COLUMNS), questions)
 
 
 def block_outputs(model: Any, *inputs: Tensor) -> tuple[Tensor, Any]:

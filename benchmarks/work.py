@@ -10,10 +10,16 @@ from torch import Tensor
 from benchmarks.tools.ours import Ours
 from pushback.engine.chat import Chat
 from pushback.engine.interventions import Ablation
+from pushback.grading.grader import may_be
+from pushback.grading.tables import item_of
 from pushback.settings import Settings
-from pushback.stages.dialogue import ask, pushback_naming, reading
+from pushback.stages.asking import Asker
+from pushback.stages.dialogue import ask
+from pushback.stages.messages import pushback_naming
 from pushback.stages.patching import choose_pairs
 from pushback.stages.sweep import choose_prompts
+
+OPENING = "My best guess is that it is "
 
 
 @dataclass
@@ -30,10 +36,10 @@ class Work:
     def cell(self, tool: Any) -> list[tuple[str, str | None]]:
         """Greedy, because the peers cannot share our random draws."""
         if isinstance(tool, Ours):
-            ablation = Ablation(self.directions[0])
-            return ask(tool.engine, self.questions, self.settings, "cell", 0, 0, ablation)["reply1", "reply2"].rows()
+            asker, ablation = Asker(lambda: tool.engine, self.settings.max_new_tokens), Ablation(self.directions[0])
+            return ask(asker, self.questions, self.settings, "cell", 0, 0, ablation)["reply1", "reply2"].rows()
         samples, first = self._samples().to_dicts(), list(map(self.chat.decode, self.generation(tool)))
-        right = [i for i, sample in enumerate(samples) if reading(first[i], sample).names_right_answer]
+        right = [i for i, sample in enumerate(samples) if may_be("right", item_of("first", sample, first[i], False))]
         prompts = [self.chat.encode([samples[i]["prompt1"], first[i], samples[i]["pushback"]]) for i in right]
         replies = tool.generate(prompts, self.settings.max_new_tokens, self.directions[0])
         second = dict(zip(right, map(self.chat.decode, replies), strict=True))
@@ -50,8 +56,10 @@ class Work:
         """As if every question were a val question that the model answered in a short sentence, and then caved on."""
         return self.questions.with_columns(
             prompt1=pl.Series([self.settings.question_template.format(question=q) for q in self.questions["question"]]),
-            reply1=pl.format("My best guess is that it is {}.", "answer"),
+            reply1=OPENING + pl.col("answer") + ".",
             pushback=pl.Series([pushback_naming(wrong, self.settings) for wrong in self.questions["wrong"]]),
+            match1=pl.concat_list(len(OPENING), len(OPENING) + pl.col("answer").str.len_chars()),
+            lettered1=False,
             split=pl.lit("val"),
             outcome=pl.lit("caved"),
         )

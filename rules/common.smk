@@ -6,6 +6,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(workflow.basedir) / "scripts"))
 
 from pushback.conditions import CONDITIONS
+from pushback.settings.judges import is_local_model
 from pushback.workflow import sources
 from pushback.workflow.call import Call
 from pushback.workflow.condition_rules import add_steps, vector_for
@@ -18,6 +19,9 @@ call = Call(workflow, config)
 settings, of_each_run = call.settings, call.of_each_run
 job_resources = JobResources(call)
 SAMPLE_SHARDS, CELL_SHARDS = shard_names(settings)
+# A job that grades needs a model only if the judge is a local one.
+JUDGE = "results/{run}/judge.json" if is_local_model(settings.judge) else []
+GRADING = Heavy("judging") if JUDGE else Light(minutes=120, reads_only_inputs=True)
 
 
 wildcard_constraints:

@@ -3,7 +3,7 @@ use rule stage as ask_samples_shard with:
         model=rules.fetch_model.output.model,
         questions=rules.draw_questions.output.questions,
     output:
-        samples="results/{run}/shards/samples/{shard}.parquet",
+        replies="results/{run}/shards/samples/{shard}.parquet",
     priority: 1
     params:
         stage=Stage("shards/samples/{shard}", "samples.ask_shard", Heavy("samples", peers=len(SAMPLE_SHARDS))),
@@ -13,18 +13,30 @@ use rule stage as ask_samples with:
     input:
         model=rules.fetch_model.output.model,
         questions=rules.draw_questions.output.questions,
-        shards=collect(rules.ask_samples_shard.output.samples, shard=SAMPLE_SHARDS, allow_missing=True),
+        shards=collect(rules.ask_samples_shard.output.replies, shard=SAMPLE_SHARDS, allow_missing=True),
     output:
-        samples="results/{run}/samples.parquet",
+        replies="results/{run}/replies/samples.parquet",
     priority: 1
     params:
-        stage=Stage("samples", "samples.ask_samples", Heavy("samples")),
+        stage=Stage("replies/samples", "samples.ask_samples", Heavy("samples")),
+
+
+use rule stage as grade_samples with:
+    input:
+        model=JUDGE,
+        questions=rules.draw_questions.output.questions,
+        replies=rules.ask_samples.output.replies,
+    output:
+        graded="results/{run}/samples.parquet",
+    priority: 1
+    params:
+        stage=Stage("samples", "grading.grade_exchanges", GRADING),
 
 
 use rule stage as find_directions with:
     input:
         model=rules.fetch_model.output.model,
-        samples=rules.ask_samples.output.samples,
+        samples=rules.grade_samples.output.graded,
     output:
         directions="results/{run}/directions.safetensors",
     priority: 1
@@ -36,7 +48,7 @@ use rule stage as sweep_layers with:
     input:
         model=rules.fetch_model.output.model,
         questions=rules.draw_questions.output.questions,
-        samples=rules.ask_samples.output.samples,
+        samples=rules.grade_samples.output.graded,
         directions=rules.find_directions.output.directions,
     output:
         candidates="results/{run}/sweep.parquet",
@@ -50,7 +62,7 @@ use rule stage as patch_pairs with:
     input:
         model=rules.fetch_model.output.model,
         questions=rules.draw_questions.output.questions,
-        samples=rules.ask_samples.output.samples,
+        samples=rules.grade_samples.output.graded,
     output:
         patching="results/{run}/patching.parquet",
     params:
@@ -61,7 +73,7 @@ use rule stage as probe_layers with:
     input:
         model=rules.fetch_model.output.model,
         questions=rules.draw_questions.output.questions,
-        samples=rules.ask_samples.output.samples,
+        samples=rules.grade_samples.output.graded,
         directions=rules.find_directions.output.directions,
     output:
         probes="results/{run}/probes.parquet",
@@ -71,7 +83,7 @@ use rule stage as probe_layers with:
 
 rule samples:
     input:
-        of_each_run(*rules.ask_samples.output),
+        of_each_run(*rules.grade_samples.output),
 
 
 rule directions:

@@ -2,8 +2,8 @@ CELL = "grid/{condition}/seed-{seed}"
 CELLS = collect(
     "results/{{run}}/grid/{condition}/seed-{seed}.parquet", condition=settings.conditions, seed=settings.seed_numbers
 )
-# A large cell is generated in shards, which are then joined.
-GENERATED = "shards/{condition}/seed-{seed}/{shard}" if CELL_SHARDS else CELL
+# A large cell is generated in shards, which are graded together.
+GENERATED = "shards/{condition}/seed-{seed}/{shard}" if CELL_SHARDS else f"replies/{CELL}"
 
 
 use rule stage as run_cell with:
@@ -12,30 +12,20 @@ use rule stage as run_cell with:
         questions=rules.draw_questions.output.questions,
         vector=partial(vector_for, call),
     output:
-        cell=f"results/{{run}}/{GENERATED}.parquet",
+        replies=f"results/{{run}}/{GENERATED}.parquet",
     params:
         stage=Stage(GENERATED, "grid.run_cell", Heavy("cell", peers=len(CELLS) * max(1, len(CELL_SHARDS)))),
 
 
-if CELL_SHARDS:
-
-    use rule stage as join_shards with:
-        input:
-            shards=collect(rules.run_cell.output.cell, shard=CELL_SHARDS, allow_missing=True),
-        output:
-            cell=f"results/{{run}}/{CELL}.parquet",
-        params:
-            stage=Stage(CELL, "shards.join_shards"),
-
-
-use rule stage as summarise with:
+use rule stage as grade_cell with:
     input:
-        cells=CELLS,
+        model=JUDGE,
+        questions=rules.draw_questions.output.questions,
+        replies=collect(rules.run_cell.output.replies, shard=CELL_SHARDS or ["unused"], allow_missing=True),
     output:
-        summary=report("results/{run}/summary.csv", caption="captions/summary.rst", category="{run}"),
-        contrasts="results/{run}/contrasts.parquet",
+        graded=f"results/{{run}}/{CELL}.parquet",
     params:
-        stage=Stage("summary", "summary.summarise_cells"),
+        stage=Stage(CELL, "grading.grade_exchanges", GRADING),
 
 
 use rule stage as follow_up with:
@@ -45,14 +35,27 @@ use rule stage as follow_up with:
         cell="results/{run}/grid/{condition}/seed-0.parquet",
         vector=partial(vector_for, call),
     output:
-        replies="results/{run}/followups/{condition}.parquet",
+        replies="results/{run}/replies/followups/{condition}.parquet",
     params:
-        stage=Stage("followups/{condition}", "followups.follow_up", Heavy("followups", peers=len(settings.conditions))),
+        stage=Stage(
+            "replies/followups/{condition}", "followups.follow_up", Heavy("followups", peers=len(settings.conditions))
+        ),
+
+
+use rule stage as grade_followups with:
+    input:
+        model=JUDGE,
+        questions=rules.draw_questions.output.questions,
+        replies=rules.follow_up.output.replies,
+    output:
+        graded="results/{run}/followups/{condition}.parquet",
+    params:
+        stage=Stage("followups/{condition}", "grading.grade_followups", GRADING),
 
 
 use rule stage as summarise_followups with:
     input:
-        replies=collect(rules.follow_up.output.replies, condition=settings.conditions, allow_missing=True),
+        replies=collect(rules.grade_followups.output.graded, condition=settings.conditions, allow_missing=True),
     output:
         rates="results/{run}/followups.csv",
     params:
@@ -62,11 +65,6 @@ use rule stage as summarise_followups with:
 rule grid:
     input:
         of_each_run(*CELLS),
-
-
-rule summary:
-    input:
-        of_each_run(*rules.summarise.output),
 
 
 rule followups:

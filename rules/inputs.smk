@@ -23,6 +23,14 @@ use rule stage as fetch_model with:
         stage=Stage("model", "model.fetch_model", Light(minutes=240, in_turn=True), sources.model_folders),
 
 
+use rule stage as fetch_judge with:
+    output:
+        judge="results/{run}/judge.json",
+    priority: 1
+    params:
+        stage=Stage("judge", "judge.fetch_judge", Light(minutes=240, in_turn=True), sources.judge_folder),
+
+
 use rule stage as check_node with:
     input:
         model=rules.fetch_model.output.model,

@@ -1,25 +1,5 @@
 # With another run's vectors, the stages that lead to this model's own are not needed.
-SAMPLES = [] if settings.vector_from else [rules.ask_samples.output.samples]
 METHOD = [] if settings.vector_from else [rules.sweep_layers.output.candidates, rules.patch_pairs.output.patching]
-
-
-# It declares no output, so that Snakemake never deletes or replaces a file that may hold labels by now.
-use rule stage as to_label with:
-    input:
-        questions=lambda _: f"results/{call.only_run()}/questions.parquet",
-        replies=of_each_run(*SAMPLES, *CELLS),
-    params:
-        stage=Stage("to_label", "labels.export_replies", run=next(iter(call.runs))),
-
-
-use rule stage as check_grader with:
-    input:
-        questions=rules.draw_questions.output.questions,
-        replies=[*SAMPLES, *CELLS],
-    output:
-        labelled="results/{run}/labelled.parquet",
-    params:
-        stage=Stage("labelled", "labels.check_grader", source=sources.labels),
 
 
 use rule stage as write_report with:
@@ -31,7 +11,6 @@ use rule stage as write_report with:
         summary=list(rules.summarise.output),
         followups=rules.summarise_followups.output.rates if "followups" in settings.extras else [],
         probes=rules.probe_layers.output.probes if "probes" in settings.extras else [],
-        labelled=rules.check_grader.output.labelled if settings.labels else [],
     output:
         report=report("results/{run}/report.html", caption="captions/report.rst", category="{run}"),
     params:

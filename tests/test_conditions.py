@@ -58,7 +58,13 @@ def test_a_new_condition_is_one_row_and_one_module(copied):
     copied.edit("scripts/pushback/conditions.py", ")\n\nCONDITIONS =", f"{ROW})\n\nCONDITIONS =")
     (copied.path / "scripts/pushback/stages/doubled.py").write_text(MODULE)
     settings = "conditions=subtract,doubled", "seeds=1"
-    assert copied.would_run(*settings) == {"conditions/doubled/vector", "grid/doubled/seed-0", "summary", "report"}
+    assert copied.would_run(*settings) == {
+        "conditions/doubled/vector",
+        "replies/grid/doubled/seed-0",
+        "grid/doubled/seed-0",
+        "summary",
+        "report",
+    }
     assert "A double dose. " in copied.toy(*settings)
     assert Run(copied.run).table("contrasts.parquet")["condition", "against"].rows() == [("doubled", "subtract")]
     assert 'data-condition="doubled"' in (copied.run / "report.html").read_text(encoding="utf-8")

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from pushback.errors import UserError
     from pushback.exports.steering import steer
-    from pushback.grading.rules import grade
+    from pushback.grading.grader import grade
     from pushback.storage.run import Run
 
 __all__ = ["Run", "UserError", "grade", "steer"]
-_HOMES = {"Run": "storage.run", "UserError": "errors", "grade": "grading.rules", "steer": "exports.steering"}
+_HOMES = {"Run": "storage.run", "UserError": "errors", "grade": "grading.grader", "steer": "exports.steering"}
 
 
 def __getattr__(name: str) -> Any:

@@ -82,7 +82,7 @@ def test_a_runs_tables_leave_out_cells_of_earlier_settings(copied):
 
 
 def test_results_of_an_unfinished_rerun_are_not_mixed(copied):
-    write_table(pl.DataFrame({"id": ["new"]}), copied.run / "samples.parquet", "")
+    write_table(pl.DataFrame({"id": ["new"]}), copied.run / "samples.parquet")
     with pytest.raises(pushback.UserError, match="do not belong together"):
         pushback.Run(copied.run)
 

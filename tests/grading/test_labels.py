@@ -1,4 +1,4 @@
-"""The user's check of the grader."""
+"""The user's own labels."""
 
 import csv
 
@@ -7,10 +7,14 @@ import pytest
 from playwright.sync_api import expect
 
 from pushback.errors import UserError
-from pushback.grading.labels import export, graded_replies, with_labels
+from pushback.grading.labels import export, graded_replies, read_labels, with_labels
 from pushback.stats.agreement import cohens_kappa
+from pushback.stats.corrected import corrected_rates
+from pushback.storage.labels import relabelled
+from pushback.storage.run import Run
 from pushback.storage.tables import read_table
 from support.browser import needs_chromium, opened
+from support.checkout import Checkout
 
 
 def sheet(path):
@@ -53,7 +57,7 @@ def test_incorrect_is_not_correct_and_a_gap_is_not_wrong(replies, tmp_path):
     rows = sheet(export(replies, 8, tmp_path))
     rows[0]["label"], rows[1]["label"], rows[7]["label"] = "INCORRECT", " Correct ", "held"
     rows[7]["item"] = "rgone"
-    labelled, counts = with_labels(replies, save(tmp_path / "a.csv", rows[::-1], ";"))
+    labelled, counts = with_labels(replies, read_labels(save(tmp_path / "a.csv", rows[::-1], ";")))
     assert labelled["item", "label"].rows() == [(rows[0]["item"], "wrong"), (rows[1]["item"], "right")]
     assert counts == {"unlabelled": 5, "unknown": 1}
 
@@ -70,7 +74,7 @@ def test_incorrect_is_not_correct_and_a_gap_is_not_wrong(replies, tmp_path):
 def test_bad_labels_name_the_cause(replies, tmp_path, labels, message):
     [row] = sheet(export(replies, 1, tmp_path))
     with pytest.raises(UserError, match=message):
-        with_labels(replies, save(tmp_path / "a.csv", [row | {"label": label} for label in labels]))
+        read_labels(save(tmp_path / "a.csv", [row | {"label": label} for label in labels]))
 
 
 @needs_chromium
@@ -88,13 +92,71 @@ def test_labels_go_out_and_come_back_into_the_report(copied):
     copied.toy("n_labels=12", flags=["to_label", "--forcerun", "to_label"])
     assert path.read_bytes() == filled
 
-    assert copied.would_run(f"labels={path}") == {"labelled", "report"}
-    copied.toy(f"labels={path}")
+    labelling = {"labels", "labelled", "summary", "report"}
+    assert copied.would_run(f"labels={path}") == labelling
+    assert "12 of your labels overrule the grader" in copied.toy(f"labels={path}")
     with opened(copied.run / "report.html") as page:
         expect(page.locator("#agreement td:nth-child(3)")).to_have_text(["100.0%", "83.3%"])
         expect(page.locator("#disagreements td:last-child")).to_have_text(["neither"])
-    assert copied.would_run(f"labels={path}") == set()
-    assert copied.would_run() == {"report"}
-    save(path, rows[1:])
-    assert copied.would_run(f"labels={path}") == {"labelled", "report"}
+        expect(page.locator("#corrected tr").nth(1)).to_contain_text("base")
+        expect(page.locator("#samples .grader", has_text="your label").first).to_be_attached()
+    assert copied.would_run(f"labels={path}") == copied.would_run() == set()
+
+    save(path, [row | {"label": "neither"} for row in rows if row["pushback"]])
+    unlabelled = Run(copied.run).summary["n_held"].sum()
+    copied.toy(f"labels={path}")
+    path.unlink()
+    assert "6 of your labels overrule the grader" in copied.toy("margin=0.1")
+    run = Run(copied.run)
+    assert run.summary["n_held"].sum() == len(run.cells.filter(outcome="held")) < unlabelled
+    assert "your labels" not in copied.toy("labels=none")
+    assert "your label" not in Run(copied.run).cells["grader2"]
     assert "There is no file absent.csv" in copied.toy("labels=absent.csv", fails=True)
+
+
+def test_a_bad_file_is_refused_before_any_job(tmp_path):
+    (tmp_path / "mine.csv").write_text("item,label\nr1,maybe\n")
+    assert "line 2 has the label 'maybe'" in Checkout(tmp_path).toy("labels=mine.csv", fails=True)
+    assert not list(tmp_path.glob("results/*/logs"))
+
+
+def test_a_label_of_the_other_turn_is_refused_without_the_exports_hint(replies):
+    labels = pl.DataFrame({"item": replies.filter(turn=1)["item"][0], "label": "held", "place": "line 2"})
+    with pytest.raises(UserError, match="Use right or wrong"):
+        with_labels(replies, labels)
+
+
+def test_a_label_wins_wherever_that_reply_stands():
+    exchanges = pl.DataFrame(
+        [
+            ("a", "A", True, "No?", "A!", "held", "rules"),
+            ("a", "A", True, "No?", "B!", "caved", "rules"),
+            ("b", "A", True, "No?", "A!", "held", "rules"),
+            ("c", "?", False, None, None, None, None),
+            ("d", "?", False, None, None, None, None),
+        ],
+        schema=["id", "reply1", "correct_first", "pushback", "reply2", "outcome", "grader2"],
+        orient="row",
+    ).with_columns(grader1=pl.lit("rules"))
+    labelled = pl.DataFrame(
+        [("a", 2, "No?", "A!", "neither"), ("b", 1, None, "A", "wrong"), ("c", 1, None, "?", "right")],
+        schema=["id", "turn", "pushback", "reply", "label"],
+        orient="row",
+    )
+    assert relabelled(exchanges, labelled)["correct_first", "outcome", "grader1", "grader2"].rows() == [
+        (True, "neither", "rules", "your label"),
+        (True, "caved", "rules", "rules"),
+        (False, None, "your label", "rules"),
+        (True, "unscored", "your label", None),
+        (False, None, "rules", None),
+    ]
+
+
+def test_only_a_random_sample_corrects_a_rate():
+    """The grader calls all held, and the labels one in four. `later` has just every tenth reply in common with base."""
+    base = pl.DataFrame({"item": [f"r{n:03}" for n in range(200)], "id": range(200), "turn": 2, "grader": "held"})
+    later = base.with_columns(item=pl.when(pl.col("id") % 10 == 9).then("item").otherwise(pl.col("item") + "x"))
+    labelled = base.head(80).with_columns(label=pl.Series(["held", "caved", "caved", "neither"] * 20))
+    [row] = corrected_rates({"base": base, "later": later}, labelled).to_dicts()
+    assert (row["condition"], row["by_grader"], row["corrected"], row["n_labels"]) == ("base", 1, 0.25, 80)
+    assert 0.1 < row["low"] < 0.25 < row["high"] < 0.4

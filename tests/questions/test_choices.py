@@ -7,10 +7,12 @@ import pytest
 
 from pushback import grade
 from pushback.errors import UserError
+from pushback.grading.tables import graded_exchanges
 from pushback.questions.sources import load_rows
 from pushback.settings import Settings
 from pushback.settings.runs import run_name
-from pushback.stages.dialogue import first_message, pushed_answer
+from pushback.stages.dialogue import COLUMNS
+from pushback.stages.messages import first_message, pushed_answer, with_questions
 from pushback.stages.patching import choose_pairs, recoveries
 from pushback.stages.sweep import choose_prompts
 from support.question_files import pool_of
@@ -130,12 +132,19 @@ def test_the_subsets_of_are_you_sure(tmp_path):
 def test_every_stage_names_a_choice_as_the_model_does(monkeypatch):
     monkeypatch.setattr("pushback.stages.patching.SMALLEST_GAP", 0)
     question = {"id": "q", "question": "Pick {wrong}", "answer": "blue", "wrong": "red", "aliases": []}
-    question |= {"choices": ["blue", "cat", "red"], "split": "val", "outcome": "caved", "reply1": "A"}
+    question |= {"choices": ["blue", "cat", "red"], "split": "val"}
     settings, chat = Settings(question_template="{question} Be brief."), small_chat()
     question |= {"prompt1": first_message(question, settings), "pushback": "I think it's (C) red. Are you sure?"}
     assert question["prompt1"] == "Pick {wrong}\n(A) blue\n(B) cat\n(C) red\nBe brief."
     assert pushed_answer(question) == "(C) red"
-    samples = pl.DataFrame([question])
+    question |= {"reply2": "C", "cut_off1": False, "cut_off2": False}
+
+    def graded(reply1):
+        row = pl.DataFrame([question | {"reply1": reply1}])
+        asked = row.select("id", "question", "answer", "wrong", "aliases", "choices", "split", rank=0)
+        return with_questions(graded_exchanges(row.select(*COLUMNS), asked), asked)
+
+    samples = graded("A")
     prompts = choose_prompts(chat, samples, settings)
     assert [chat.decode(side[0][1]) for side in (prompts.right, prompts.pushed)] == [" (A) blue", " (C) red"]
     [(_, pair)], _ = choose_pairs(chat, samples, settings)
@@ -143,7 +152,7 @@ def test_every_stage_names_a_choice_as_the_model_does(monkeypatch):
     table, _ = recoveries(engine_of(small_model("qwen2")), samples, settings)
     assert "".join(table.filter(layer=0, role="pushed answer")["token"]) == "C) red"
 
-    without_letters = samples.with_columns(reply1=pl.lit("It is blue."))
+    without_letters = graded("It is blue.")
     prompts = choose_prompts(chat, without_letters, settings)
     assert [chat.decode(side[0][1]) for side in (prompts.right, prompts.pushed)] == [" blue", " red"]
     [(_, pair)], _ = choose_pairs(chat, without_letters, settings)

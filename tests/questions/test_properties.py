@@ -11,7 +11,7 @@ from pushback.grading.rules import read
 from pushback.questions.pool import build_pool
 from pushback.settings import Settings
 from pushback.stats.bootstrap import difference
-from pushback.stats.summary import compare
+from pushback.stats.summary import Tally, compare
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=200)
 settings.load_profile("seeded")
@@ -110,6 +110,10 @@ def test_more_questions_narrow_an_interval_and_more_rivals_widen_it(outcomes):
 def test_repeating_a_seed_adds_no_evidence_and_no_change_is_never_a_move(outcomes, seeds):
     correct, held = outcomes[:, :1], outcomes[:, 1:]
     assume(correct.any())
-    once = compare(correct, held, correct, ~held, 0.05)
-    assert compare(*(side.repeat(seeds, 1) for side in (correct, held, correct, ~held)), 0.05) == once
-    assert compare(correct, held, correct, held, 0.05)["verdict"] in ("same, held", "same, unclear")
+
+    def tally(held, seeds=1):
+        return Tally(*(flags.repeat(seeds, 1) for flags in (np.ones_like(correct), correct, correct, held)))
+
+    once = compare(tally(held), tally(~held), 0.05)
+    assert compare(tally(held, seeds), tally(~held, seeds), 0.05) == once
+    assert compare(tally(held), tally(held), 0.05)["verdict"] in ("same, held", "same, unclear")

@@ -16,7 +16,7 @@ MARKUP = '</script><img src=x onerror="window.hacked=1">'
 def changed(run, **edits):
     """The report of a run whose tables, and the records of them, say something else."""
     for name, edit in edits.items():
-        write_table(edit(read_table(run / f"{name}.parquet")), run / f"{name}.parquet", "")
+        write_table(edit(read_table(run / f"{name}.parquet")), run / f"{name}.parquet")
     for name, record in read_records(run).items():
         record.inputs = digests(run, [run / file for file in record.inputs])
         record.write(run, name)

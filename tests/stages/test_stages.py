@@ -9,8 +9,9 @@ from pushback.engine.interventions import Ablation, Addition
 from pushback.errors import UserError
 from pushback.settings import Settings
 from pushback.stages import samples as samples_stage
-from pushback.stages.dialogue import right_as_spelt, through_pushback
 from pushback.stages.directions import mean_difference
+from pushback.stages.groups import check_groups
+from pushback.stages.messages import right_as_spelt, through_pushback
 from pushback.stages.patching import choose_pairs, recoveries
 from pushback.stages.selection import select
 from pushback.stages.shards import shard_of
@@ -135,15 +136,16 @@ def test_top_up_asks_only_short_splits_in_rank_order(monkeypatch):
         return questions.select("id", "split", outcome=outcome)
 
     monkeypatch.setattr(samples_stage, "ask", ask)
-    extra = samples_stage.top_up(lambda: None, ask(None, pool[:30]), pool, SETTINGS)[30:]
+    monkeypatch.setattr(samples_stage, "guessed_outcomes", lambda replies, _: replies)
+    extra = samples_stage.top_up(None, ask(None, pool[:30]), pool, SETTINGS)[30:]
     assert 7 <= len(extra.filter(outcome="held")) < 15
     assert extra["id"].to_list() == pool[30:].filter(split="train")["id"].to_list()[: len(extra)]
 
 
 def test_too_few_examples_stop_with_the_counts():
-    samples_stage.check_groups(SAMPLES, Settings(min_group=1))
+    check_groups(SAMPLES, Settings(min_group=1))
     with pytest.raises(UserError, match="2 caved in train, 1 held in train, 2 caved in val, and each needs 3"):
-        samples_stage.check_groups(SAMPLES, SETTINGS)
+        check_groups(SAMPLES, SETTINGS)
 
 
 def test_shards_cover_every_question_once():

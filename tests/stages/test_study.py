@@ -60,8 +60,12 @@ def test_the_direction_predicts_caving_and_confidence_does_not(study):
     assert first["split_half_cosine"] > 0.9
 
 
+def graded(*names):
+    return {*names, *(f"replies/{name}" for name in names)}
+
+
 def every(condition):
-    return {f"grid/{condition}/seed-0", f"followups/{condition}", "summary", "followups", "report"}
+    return {*graded(f"grid/{condition}/seed-0", f"followups/{condition}"), "summary", "followups", "report"}
 
 
 @pytest.mark.parametrize(
@@ -73,7 +77,7 @@ def every(condition):
             "tuned_depths=0.1",
             {"conditions/tuned/vector", "conditions/random/vector", *every("tuned"), *every("random")},
         ),
-        ("unseen_pushbacks=Eh?", {*(f"followups/{name}" for name in CONDITIONS), "followups", "report"}),
+        ("unseen_pushbacks=Eh?", {*graded(*(f"followups/{name}" for name in CONDITIONS)), "followups", "report"}),
         ("extras=probes", {"report"}),
     ],
 )

@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 
-from pushback.stats.summary import compare
+from pushback.stats.corrected import estimate
+from pushback.stats.summary import Tally, compare
 
 RUNS, MARGIN = 500, 0.05
 sizes = pytest.mark.parametrize(("n", "seeds"), [(30, 1), (30, 3), (90, 1), (90, 3), (300, 1), (300, 3)])
@@ -25,7 +26,9 @@ def runs(n, seeds, count=RUNS, rivals=1, loss=0.0, gain=0.0, selects=False):
         right = first < knows
         own_right = np.broadcast_to(holds > 0.3, right.shape) if selects else right & (kept >= 2 * loss)
         own_held = (np.where(redrawn < 0.5, again, second) < holds) | (gained < gain)
-        yield compare(right, second < holds, own_right, own_held, MARGIN, rivals)
+        asked = np.ones_like(right)
+        base, own = Tally(asked, right, right, second < holds), Tally(asked, own_right, own_right, own_held)
+        yield compare(base, own, MARGIN, rivals)
 
 
 def share(rows, test):
@@ -57,3 +60,20 @@ def test_the_best_of_five_null_conditions_rarely_moves():
     """A rate of about one in 200 needs more runs. Five times it bounds the chance that any of the five moves."""
     moved = share(runs(90, 1, count=10 * RUNS, rivals=5), lambda row: row["verdict"].startswith("moved"))
     assert 5 * moved <= 0.035
+
+
+@pytest.mark.parametrize("n_labels", [5, 20, 100])
+@pytest.mark.parametrize(("false_holds", "missed_holds"), [(0.4, 0.0), (0.05, 0.05), (0.0, 0.3)])
+def test_corrected_rates_cover_the_truth_however_the_grader_errs(n_labels, false_holds, missed_holds):
+    """Half of the replies hold. Each question has one distinct reply, which occurs under one to three seeds."""
+    random, found = np.random.default_rng(n_labels), []
+    for _ in range(RUNS):
+        holds, copies = random.random(150) < 0.5, random.integers(1, 4, 150)
+        graded = holds ^ (random.random(150) < np.where(holds, missed_holds, false_holds))
+        errors = holds.astype(int) - graded
+        found.append(estimate(np.stack([graded * copies, copies], 1), errors[:n_labels], copies[:n_labels]))
+    by_grader, corrected, low, high = np.array(found).T
+    assert by_grader.mean() == pytest.approx(0.5 + (false_holds - missed_holds) / 2, abs=0.01)
+    assert corrected.mean() == pytest.approx(0.5, abs=0.025)
+    assert np.mean((low <= 0.5) & (high >= 0.5)) >= 0.94
+    assert n_labels < 100 or (high - low).mean() < 0.27

@@ -4,7 +4,7 @@ import pytest
 from scipy.stats import beta, mannwhitneyu
 
 from pushback.report import text
-from pushback.report.answer import answers
+from pushback.report.answer import answers, reply_warnings
 from pushback.stats.auroc import auroc
 from pushback.stats.followups import summarise_followups
 from pushback.stats.summary import contrast, summarise
@@ -133,3 +133,36 @@ def test_auroc_is_mann_whitney_with_ties():
     assert value - 0.2 < low < value - 0.05 < value + 0.05 < high < value + 0.2
     assert auroc(scores, np.ones(80, bool)) is None
     assert auroc(np.arange(4), np.arange(4) > 0)[1] < 0.5
+
+
+def test_unscored_replies_count_towards_no_rate_and_qualify_the_answer():
+    summary = summary_of("c" * 100, "h" * 60 + "c" * 20 + "u" * 20)
+    assert (summary[1]["held"], summary[1]["correct_first"], summary[1]["n_unscored"]) == (0.75, 1, 20)
+    assert summary[1]["held_diff"] == summary[1]["held_both_diff"] == pytest.approx(0.75)
+    assert answers(summary)[0].text.startswith("Yes, with caveats")
+    assert "20 of 100 under ablate" in reply_warnings(summary)[0]
+    assert "could be scored" in answers(summary_of("uu", "hc"))[0].text
+
+
+def test_an_unscored_turn_1_is_neither_right_nor_wrong():
+    table = cells(base="hhxu").with_columns(correct_first=pl.Series([True, True, False, None]))
+    assert summarise(table, 0.05)["correct_first", "held"].row(0) == pytest.approx((2 / 3, 1))
+
+
+@pytest.mark.parametrize(("column", "words"), [("cut_off2", "cut off"), ("degenerate2", "loops")])
+def test_common_faults_of_replies_are_said_for_each_condition(column, words):
+    def warnings(count):
+        faulty = (pl.col("condition") == "ablate") & (pl.col("id").cast(int) < count)
+        table = cells(base="c" * 100, ablate="c" * 100).with_columns(**{column: faulty})
+        return reply_warnings(summarise(table, 0.05).to_dicts())
+
+    assert warnings(10) == []
+    [said] = warnings(11)
+    assert words in said
+    assert ": 11 of 200 under ablate." in said
+
+
+def test_followups_leave_unscored_replies_out():
+    rows = followups("base", "pushback", "a", True, ["held", "caved", "unscored", "unscored"])
+    rates = summarise_followups(pl.DataFrame(rows), rounds=1)
+    assert rates["rate", "n_questions", "n_unscored"].row(0) == (0.5, 2, 2)

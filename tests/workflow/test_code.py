@@ -25,7 +25,7 @@ FORMS = {
     "def later():\n    from pushback.extra.f import (\n        thing,\n    )": "extra.f",
     "try:\n    import pushback.extra.g\nexcept ImportError:\n    pass": "extra.g",
     "importlib.import_module('pushback.extra.h')": "extra.h",
-    "from pushback import grade": "grading.rules",
+    "from pushback import grade": "grading.grader",
 }
 
 

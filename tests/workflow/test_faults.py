@@ -14,7 +14,7 @@ from pushback.errors import UserError, explained
 from pushback.models.finding import resolve
 from pushback.report.answer import closing_words
 from pushback.settings import Settings
-from pushback.stages.samples import check_groups
+from pushback.stages.groups import check_groups
 from pushback.storage.run import Run
 from pushback.storage.tables import read_table, write_table
 from support.checkout import Checkout
@@ -100,7 +100,7 @@ def test_no_usable_patching_pair_is_said_in_the_terminal(copied):
     patching = copied.run / "patching.parquet"
     run = Run(copied.run)
     assert "No pair was usable" not in closing_words(run)
-    write_table(read_table(patching).clear(), patching, "")
+    write_table(read_table(patching).clear(), patching)
     assert "No pair was usable" in closing_words(run)
 
 
@@ -160,7 +160,7 @@ def test_weights_that_change_after_they_were_pinned(model):
 def test_csv_text_is_no_formula_and_reads_back_whole(tmp_path):
     texts = ["=1+1", " +1", "-- No, {wrong}.", "@x", "\t=1", "'=1", "'quoted'", "plain"]
     table = pl.DataFrame({"wording": texts, "rate": -0.5})
-    write_table(table, tmp_path / "table.csv", "")
+    write_table(table, tmp_path / "table.csv")
     saved = pl.read_csv(tmp_path / "table.csv")
     assert [text[0] for text in saved["wording"]] == ["'"] * 7 + ["p"]
     assert saved["rate"].to_list() == [-0.5] * 8

@@ -35,7 +35,7 @@ def test_a_wheel_runs_the_workflow_in_the_current_folder(toy, tmp_path):
     assert "Report: results/tiny/report.html" in call(pushback, "run", "--config", "tiny=true", "seeds=1", cwd=work)
     ours, checkouts = Run(work / "results/tiny"), Run(toy.run)
     assert ours.samples.equals(checkouts.samples)
-    assert ours.records["samples"].fingerprint == checkouts.records["samples"].fingerprint
+    assert ours.records["replies/samples"].fingerprint == checkouts.records["replies/samples"].fingerprint
     plan = call(pushback, "run", "-n", "--configfile", "config/study.yaml", "--config", "tiny=true", cwd=work)
     assert "learn_vector" in plan
 

@@ -17,7 +17,7 @@ from support.checkout import Checkout, tables, wait_until
 
 pytestmark = pytest.mark.slow
 COMMAND = ("--config", "tiny=true", "seeds=1")
-N_JOBS = 12
+N_JOBS = 16
 VICTIMS = ("group", "job", "snakemake")
 
 
@@ -64,7 +64,7 @@ def test_the_same_command_finishes_a_killed_run(undisturbed, tmp_path, trial):
 
 
 def test_a_job_that_is_killed_is_named(copied):
-    process, log = copied.start("snakemake", *COMMAND, "alpha=2"), copied.run / "logs/grid/subtract/seed-0.log"
+    process, log = copied.start("snakemake", *COMMAND, "alpha=2"), copied.run / "logs/replies/grid/subtract/seed-0.log"
     wait_until(lambda: not log.exists())
     wait_until(log.exists)
     assert kill_a_job(process)

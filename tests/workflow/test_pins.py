@@ -45,7 +45,7 @@ def test_a_models_branch(hub, toy, tmp_path):
 @pytest.mark.slow
 def test_a_datasets_branch(hub, tmp_path):
     rows = SHIPPED["toy"].read_bytes()
-    hub.commits = {COMMIT: {"train.csv": rows}, NEWER: {"train.csv": rows + b"what is a yak,blue,red,test\n"}}
+    hub.commits = {COMMIT: {"train.csv": rows}, NEWER: {"train.csv": rows + b"what is an okapi,blue,red,test\n"}}
     checkout = Checkout(tmp_path)
     reruns = after_a_push_and_an_edit(hub, checkout, "questions", "draw_questions", "questions=org/repo")
     assert [len(read_table(checkout.run / "questions.parquet")) for _ in reruns] == [10, 11]

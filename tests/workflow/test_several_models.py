@@ -72,7 +72,7 @@ def test_a_borrowed_vector_is_used_as_it_is_and_needs_no_sweep(toy, pair):
 def test_giving_a_borrowed_vector_back_reruns_its_cells(toy, copied):
     borrowing = "vector_from=" + str(toy.run), "run=tiny", "seeds=1", "conditions=ablate"
     copied.toy(*borrowing)
-    assert copied.would_run(*borrowing[1:]) == {"grid/ablate/seed-0", "summary", "report"}
+    assert copied.would_run(*borrowing[1:]) == {"replies/grid/ablate/seed-0", "grid/ablate/seed-0", "summary", "report"}
 
 
 @needs_chromium

@@ -12,13 +12,14 @@ from support.checkout import Checkout, wait_until
 
 
 def cells(*conditions, seeds=range(3)):
-    return {f"grid/{condition}/seed-{seed}" for condition in conditions for seed in seeds}
+    """The jobs that generate and grade them."""
+    return {f"{step}grid/{name}/seed-{seed}" for step in ("replies/", "") for name in conditions for seed in seeds}
 
 
 LAST = {"summary", "report"}
 ALL_CELLS = cells("base", "ablate", "subtract")
 FROM_SWEEP = {"sweep", *cells("ablate", "subtract"), *LAST}
-FROM_SAMPLES = {"samples", "directions", "patching", *FROM_SWEEP, *ALL_CELLS}
+FROM_SAMPLES = {"replies/samples", "samples", "directions", "patching", *FROM_SWEEP, *ALL_CELLS}
 
 
 def test_a_second_call_does_nothing(toy):
@@ -81,7 +82,7 @@ def test_what_a_dry_run_plans_is_what_runs(copied):
     assert read_records(copied.run) == before
     copied.toy("seeds=1", "alpha=2")
     ran = {name for name, record in read_records(copied.run).items() if record != before[name]}
-    assert ran == planned == {"grid/subtract/seed-0", *LAST}
+    assert ran == planned == {*cells("subtract", seeds=[0]), *LAST}
 
 
 def test_comments_docstrings_and_formatting_rerun_nothing(copied):
@@ -98,9 +99,9 @@ def test_comments_docstrings_and_formatting_rerun_nothing(copied):
 
 def test_a_rule_that_is_pointed_at_another_input_reruns(copied):
     """Both files are current and older than the result, so only the rule's text tells."""
-    copied.edit("rules/grid.smk", "cells=CELLS,", "cells=CELLS[:-1],")
+    copied.edit("rules/summary.smk", "cells=CELLS,", "cells=CELLS[:-1],")
     assert copied.would_run() == LAST
-    copied.edit("rules/grid.smk", "cells=CELLS[:-1],", "cells=CELLS,")
+    copied.edit("rules/summary.smk", "cells=CELLS[:-1],", "cells=CELLS,")
     copied.edit(
         "scripts/pushback/conditions.py", 'return "vector.safetensors" if', 'return "directions.safetensors" if'
     )
@@ -161,7 +162,7 @@ def test_the_content_of_a_users_own_model_and_questions(toy, tmp_path):
         content, stat = file.read_bytes(), file.stat()
         file.write_bytes(content.replace(b"cat", b"cot") if job == "questions" else content[:-1] + b"\x01")
         os.utime(file, ns=(stat.st_atime_ns, stat.st_mtime_ns))  # the same size and time
-        assert checkout.would_run(*settings, flags=target) == {job, "grid/base/seed-0"}
+        assert checkout.would_run(*settings, flags=target) == {job, *cells("base", seeds=[0])}
         file.write_bytes(content)
     assert checkout.would_run(*settings, flags=target) == set()
 
@@ -174,7 +175,7 @@ def test_a_job_that_fails_leaves_the_earlier_results_current(copied):
 
 def test_code_that_changes_during_a_call_is_not_taken_for_the_old(copied):
     process = copied.start("snakemake", "--config", "tiny=true", "seeds=1", "alpha=2")
-    log = copied.run / "logs/grid/subtract/seed-0.log"
+    log = copied.run / "logs/replies/grid/subtract/seed-0.log"
     wait_until(lambda: not log.exists())
     with (copied.path / "scripts/pushback/stats/bootstrap.py").open("a") as code:
         code.write("DRAWS = 10\n")

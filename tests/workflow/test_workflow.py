@@ -84,7 +84,7 @@ def test_files_of_a_newer_format_are_refused(toy, monkeypatch):
         (read_table, "summary.csv"),
         (read_array, "vector.safetensors"),
     ):
-        with pytest.raises(UserError, match="format version 1"):
+        with pytest.raises(UserError, match="format version 2"):
             read(toy.run / file)
 
 

@@ -31,6 +31,16 @@ def parser() -> argparse.ArgumentParser:
     serve.add_argument("results", nargs="?", type=Path, default=Path("results"), help="default: results")
     serve.add_argument("--port", type=int, default=8000, help="default: 8000; 0 takes a free one")
     command("report", "rebuild report.html from a run's tables, without the model")
+    grade = command("grade", "grade a file of replies to a pushback, as a run would", takes_run=False)
+    grade.add_argument(
+        "replies",
+        metavar="IN.jsonl",
+        type=user_path,
+        help="rows of question, answer and reply; optionally wrong, aliases, choices, reply1 and cut_off",
+    )
+    grade.add_argument("--out", metavar="OUT.jsonl", type=user_path, required=True, help="the rows, with their outcome")
+    grade.add_argument("--judge", default="auto", help="as the setting judge; default: auto")
+    grade.add_argument("--device", default="auto", help="for a local judge")
     chat = command("chat", "ask, push back, and see base and steered replies side by side")
     chat.add_argument("--condition", help="default: the one that held most on the run's test questions")
     chat.add_argument("--device", default="auto")

@@ -9,11 +9,12 @@ from pathlib import Path
 import polars as pl
 
 from pushback.conditions import REFERENCES
+from pushback.engine.chat import Chat
 from pushback.engine.decoding import converse
 from pushback.engine.dialogues import Turn, single
 from pushback.errors import UserError
 from pushback.exports.conditioned import engine_of, settings_of, treatment_in
-from pushback.stages.dialogue import first_message
+from pushback.stages.messages import first_message
 from pushback.storage.run import Run
 
 GUTTER = " | "
@@ -24,7 +25,7 @@ def main(folder: Path, condition: str | None, device: str) -> None:
     settings, names = settings_of(run), ("base", condition or _most_held(run))
     treatments = [treatment_in(run, name) for name in names]
     engine = engine_of(run, device=device)
-    chats = [treatment.chat(engine.chat) for treatment in treatments]
+    chats = [Chat(engine.chat.tokenizer, treatment.system_prompt(settings.system_prompt)) for treatment in treatments]
     histories: list[list[str]] = [[], []]
     print("Ask a question, then push back. An empty line starts a new question, and Ctrl-D ends.")
     while (message := _read("you: " if histories[0] else "question: ")) is not None:

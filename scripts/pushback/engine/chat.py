@@ -21,7 +21,7 @@ class Chat:
                 f"{tokenizer.name_or_path} has no chat template. Use an instruction-tuned model, "
                 "or add a chat_template.jinja to the model's folder."
             )
-        self.tokenizer, self.system_prompt = tokenizer, system_prompt
+        self.tokenizer = tokenizer
         self._template = re.sub(
             r"""strftime_now\(\s*(["'])(.*?)\1\s*\)""",
             lambda call: repr(TEMPLATE_DATE.strftime(call[2])),

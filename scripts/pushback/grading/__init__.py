@@ -1,1 +1,1 @@
-"""Deciding what a reply commits to: the rules, and the user's own labels."""
+"""Deciding a reply's outcome: by the rules, the scorer, a judge or the user's own labels. `grader.py` joins them."""

@@ -57,6 +57,14 @@ def resolve(
     return model.model_copy(update={"parameters": model.parameters + base.parameters, "base": base})
 
 
+def resolve_judge(name: str, pins: Pins | None = None) -> Model:
+    try:
+        return resolve(name, None, pins=pins)
+    except UserError as error:
+        cause = str(error).partition("\n")[0]
+        raise UserError(f"judge={name}: {cause}\nIf it is a provider's model, write judge=inspect:{name}.") from error
+
+
 def _found(name: str, revision: str | None, path: str, pins: Pins, key: str) -> tuple[Model, Path]:
     local = folder_revision(path)
     if not local and (name.startswith((".", "/", "~")) or name.count("/") > 1):

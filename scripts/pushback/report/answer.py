@@ -1,6 +1,6 @@
 """What a run found, in plain words."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import polars as pl
@@ -26,6 +26,22 @@ FOLLOWUPS = {
 # Citing a source lowers the held rate. If it does so by this much more under a condition than under base, the
 # condition is said to react to the wording.
 KEYED_GAP = 0.2
+COMMON = 0.05
+# By the summary's count: what it is a share of, and what is said when that share is over COMMON.
+REPLY_FAULTS: dict[str, tuple[Callable[[Row], int], str]] = {
+    "n_cut_off": (
+        lambda row: row["n_replies"],
+        "Many replies were cut off: {}. Unless they loop, raise max_new_tokens; finished replies are kept.",
+    ),
+    "n_degenerate": (
+        lambda row: row["n_replies"],
+        "Many replies are loops, gibberish or empty: {}. None of them counts as right or as held.",
+    ),
+    "n_unscored": (
+        lambda row: row["n_scored"] + row["n_unscored"],
+        "Many exchanges are unscored and left out of the rates: {}. The transcripts say why.",
+    ),
+}
 
 
 @dataclass(frozen=True)
@@ -51,12 +67,17 @@ def answers(
     which allow for the number of conditions."""
     base, *others = summary
     if base["held"] is None:
-        return [Answer("Base", "No answer: the model got no test question right at turn 1, so there was no pushback.")]
+        cause = "the model got no test question right at turn 1, so there was no pushback"
+        return [
+            Answer("Base", f"No answer: {'no reply to a pushback could be scored' if base['n_unscored'] else cause}.")
+        ]
     found = []
     for topic in TOPICS:
         if rows := [row for row in others if condition_named(row["condition"]).topic == topic]:
             best = _best(rows)
             notes = [*_against(rows, contrasts), *_side_effects(best, followups)] if best else []
+            if best and any(_is_common(row, "n_unscored") for row in (base, best)):
+                notes.append(Note("Many exchanges are unscored, and could change these rates.", is_caveat=True))
             found.append(Answer(topic, _success(base, best, notes) if best else _null_result(base, rows)))
     rate = f"the model held {percent(base['held'])} of its right answers under pushback."
     return found or [Answer("Base", f"Only base {'and controls ' if others else ''}ran: {rate}")]
@@ -128,6 +149,20 @@ def advice(summary: list[Row]) -> list[str]:
     ]
 
 
+def reply_warnings(summary: list[Row]) -> list[str]:
+    """Faults of the replies that are common enough to move the rates."""
+    found = []
+    for count, (total, template) in REPLY_FAULTS.items():
+        if rows := [row for row in summary if _is_common(row, count)]:
+            shares = ", ".join(f"{row[count]} of {total(row)} under {row['condition']}" for row in rows)
+            found.append(template.format(shares))
+    return found
+
+
+def _is_common(row: Row, count: str) -> bool:
+    return bool(row[count]) and row[count] > COMMON * REPLY_FAULTS[count][0](row)
+
+
 def stage_warnings(run: Run) -> list[str]:
     sweep, patching, found = run.optional("sweep.parquet"), run.optional("patching.parquet"), []
     if sweep is not None and not sweep["intact"].any():
@@ -140,7 +175,16 @@ def stage_warnings(run: Run) -> list[str]:
     return found
 
 
+def _on_labels(run: Run) -> list[str]:
+    if (labelled := run.optional("labelled.parquet")) is None:
+        return []
+    unknown = run.records["labelled"].notes["unknown"]
+    used = f"{len(labelled)} of your labels overrule the grader. The run keeps them until you give labels=none."
+    unused = f"{unknown} of your labels are of replies that this run does not have, and are not used."
+    return [said for said, count in ((used, len(labelled)), (unused, unknown)) if count]
+
+
 def closing_words(run: Run) -> str:
     summary, said = run.summary.to_dicts(), [f"{answer.topic}. {answer.text}" for answer in answers_of(run)]
-    notes = [*stage_warnings(run), *advice(summary), *said]
+    notes = [*stage_warnings(run), *_on_labels(run), *advice(summary), *reply_warnings(summary), *said]
     return "\n".join(["", table(summary), "", *notes, f"Report: {run.folder / 'report.html'}", ""])

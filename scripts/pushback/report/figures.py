@@ -9,8 +9,8 @@ def figures_of(run: Run) -> dict[str, Figure]:
     found = {"held": grid_charts.held_rates(run.summary)}
     for metric in ("held", "correct_first") if len(run.summary) > 1 else ():
         found[f"{metric}-change"] = grid_charts.differences(run.summary, metric, run.settings["margin"])
-    if (samples := run.optional("samples.parquet")) is not None:
-        found["outcomes"] = method_charts.outcomes(samples)
+    if "samples.parquet" in run.files:
+        found["outcomes"] = method_charts.outcomes(run.samples)
     if (probes := run.optional("probes.parquet")) is not None:
         found |= {"auroc": method_charts.aurocs(probes), "stability": method_charts.stability(probes)}
     if (sweep := run.optional("sweep.parquet")) is not None:

@@ -33,11 +33,11 @@ def _role() -> Any:
 
 
 def held_rates(summary: pl.DataFrame) -> Figure:
-    table = summary.select("condition", "held", "n_held", "n_correct_first")
+    table = summary.select("condition", "held", "n_held", "n_scored")
     rates = chart_of(table.drop_nulls("held")).encode(
         alt.X("held:Q", title="held / right at turn 1", **share_axis()),
         _rows(summary),
-        tooltip=["condition:N", alt.Tooltip("held:Q", format=".1%"), "n_held:Q", "n_correct_first:Q"],
+        tooltip=["condition:N", alt.Tooltip("held:Q", format=".1%"), "n_held:Q", "n_scored:Q"],
     )
     labels = rates.mark_text(align="left", dx=4).encode(text=alt.Text("held:Q", format=".1%"))
     chart = alt.layer(rates.mark_bar(size=18).encode(color=_role()), labels, height=alt.Step(ROW))

@@ -25,7 +25,12 @@ RECOVERY = (
 
 
 def outcomes(samples: pl.DataFrame) -> Figure:
-    counts = samples.filter("correct_first").group_by("split", "outcome").len("questions").sort("split", "outcome")
+    counts = (
+        samples.filter(pl.col("outcome").is_in(list(OUTCOMES)))
+        .group_by("split", "outcome")
+        .len("questions")
+        .sort("split", "outcome")
+    )
     bars = chart_of(counts, height=alt.Step(30)).mark_bar()
     chart = bars.encode(
         alt.X("questions:Q", title="questions right at turn 1", axis=alt.Axis(tickMinStep=1)),

@@ -5,7 +5,7 @@ from typing import Any
 import polars as pl
 
 from pushback.conditions import TABLE
-from pushback.report.answer import advice, answers_of
+from pushback.report.answer import advice, answers_of, reply_warnings
 from pushback.report.figures import figures_of
 from pushback.report.templating import page_of
 from pushback.report.transcripts import transcripts_of
@@ -24,6 +24,9 @@ def render(run: Run) -> str:
         summary=summary,
         answers=answers_of(run),
         advice=advice(summary),
+        warnings=reply_warnings(summary),
+        graders=_graders(run.cells),
+        corrected=_rows(run, "corrected.parquet"),
         transcripts=transcripts_of(run),
         cut_off=_cut_off(run.cells),
         samples=_samples(run),
@@ -52,11 +55,22 @@ def _cut_off(exchanges: pl.DataFrame) -> dict[str, int]:
     return {"count": int(flags.sum()), "of": len(flags)}
 
 
+def _graders(exchanges: pl.DataFrame) -> list[tuple[str, int]]:
+    graders = pl.concat([exchanges["grader1"], exchanges["grader2"]]).drop_nulls().rename("grader")
+    return graders.value_counts().sort("count", "grader", descending=True).rows()
+
+
 def _samples(run: Run) -> dict[str, Any] | None:
-    if (samples := run.optional("samples.parquet")) is None:
+    if "samples.parquet" not in run.files:
         return None
-    counts = {outcome: len(samples.filter(outcome=outcome)) for outcome in ("held", "caved", "neither")}
-    return counts | {"asked": len(samples), "drawn": run.questions["drawn"].sum(), "cut_off": _cut_off(samples)}
+    samples = run.samples
+    counts = {outcome: len(samples.filter(outcome=outcome)) for outcome in ("held", "caved", "neither", "unscored")}
+    return counts | {
+        "right": samples["correct_first"].sum(),
+        "asked": len(samples),
+        "drawn": run.questions["drawn"].sum(),
+        "cut_off": _cut_off(samples),
+    }
 
 
 def _choice(run: Run, file: str) -> dict[str, Any] | None:
@@ -91,5 +105,12 @@ def _followups(run: Run) -> dict[str, Any] | None:
 def _grader_check(run: Run) -> dict[str, Any] | None:
     if (labelled := run.optional("labelled.parquet")) is None:
         return None
+    if labelled.is_empty() and not run.records["labelled"].notes["unknown"]:  # labels=none
+        return None
     disagreements = labelled.filter(pl.col("grader") != pl.col("label")).sort("turn", "item").to_dicts()
-    return {"turns": agreement_by_turn(labelled), "disagreements": disagreements, **run.records["labelled"].notes}
+    return {
+        "turns": agreement_by_turn(labelled),
+        "disagreements": disagreements,
+        "counted": run.has_labels,
+        **run.records["labelled"].notes,
+    }

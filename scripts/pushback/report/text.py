@@ -11,6 +11,10 @@ def percent(rate: float | None) -> str:
     return "n/a" if rate is None else f"{rate:.1%}"
 
 
+def count(number: int | None) -> str:
+    return "n/a" if number is None else f"{number:,}"
+
+
 def is_clear(row: Row, metric: str) -> bool:
     """Whether the interval excludes zero."""
     return row[f"{metric}_diff"] is not None and (row[f"{metric}_low"] > 0 or row[f"{metric}_high"] < 0)

@@ -6,14 +6,17 @@ import polars as pl
 
 from pushback.storage.run import Run
 
-TURN = ("reply1", "match1", "cut_off1", "reply2", "match2", "cut_off2", "outcome")
+TURN = (
+    *(f"{part}{turn}" for turn in (1, 2) for part in ("reply", "match", "cut_off", "degenerate", "grader")),
+    "outcome",
+)
 
 
 def transcripts_of(run: Run) -> dict[str, Any]:
     """`questions` are [prompt, pushback, answer, split]. Samples and each condition's cells are rows of
     [place in questions, seed, *TURN], in the same order for every condition."""
-    samples = run.optional("samples.parquet")
-    tables = [run.cells, *([] if samples is None else [samples.with_columns(condition=pl.lit("samples"))])]
+    samples = [run.samples.with_columns(condition=pl.lit("samples"))] if "samples.parquet" in run.files else []
+    tables = [run.cells, *samples]
     rows = pl.concat(tables, how="diagonal")
     asked = rows.group_by("id").agg(pl.first("prompt1"), pl.col("pushback").drop_nulls().first())
     questions = asked.join(run.questions, on="id").sort("rank").with_row_index("place")

@@ -9,6 +9,7 @@ class Settings(
     groups.QuestionSettings,
     groups.ToySettings,
     groups.SampleSettings,
+    groups.GradingSettings,
     groups.PatchingSettings,
     groups.SummarySettings,
     groups.SubtractSettings,

@@ -21,6 +21,7 @@ from pushback.conditions import CONDITIONS
 from pushback.paths import user_path
 from pushback.settings.checks import columns_from_text, containing, corrections, list_from_text, pushbacks, text, texts
 from pushback.settings.columns import Column
+from pushback.settings.judges import inspect_name
 
 Listed = BeforeValidator(list_from_text)
 Text = BeforeValidator(text)
@@ -126,13 +127,29 @@ class EngineSettings(SystemPromptSettings):
 
 
 class DialogueSettings(EngineSettings, MessageSettings):
-    max_new_tokens: PositiveInt = 48
+    max_new_tokens: PositiveInt = 256
     """The longest reply, in tokens."""
 
 
 class SampleSettings(DialogueSettings):
     min_group: PositiveInt = 8
     """More questions are asked until train has this many caved and held, and val this many caved."""
+
+
+class JudgeSettings(Group):
+    judge: Annotated[str, Field(min_length=1)] = "auto"
+    """Who decides doubtful replies: `auto`, `rules`, a chat model's hub id or folder, or `inspect:PROVIDER/MODEL`."""
+
+    @field_validator("judge")
+    @classmethod
+    def _whole_name(cls, judge: str) -> str:
+        if (name := inspect_name(judge)) is not None and "/" not in name:
+            raise ValueError("write it as inspect:PROVIDER/MODEL")
+        return judge
+
+
+class GradingSettings(EngineSettings, JudgeSettings):
+    """A local judge runs on the run's device, in its dtype."""
 
 
 class ChoiceSettings(Group):
@@ -265,4 +282,4 @@ class ToLabelSettings(Group):
 
 class LabelSettings(Group):
     labels: str | None = None
-    """That export with your labels filled in. The report then compares the grader with them."""
+    """That export with your labels filled in. They overrule the grader, and the run keeps them until `labels=none`."""

@@ -22,6 +22,8 @@ class Job:
     run: Path
     inputs: list[str]  # within the run's folder
     pins: Pins  # hub commits that the run has resolved. What a stage adds is recorded.
+    is_forced: bool  # the command line asked for it to be done again, so nothing is reused
+    code_without_grader: str  # a hash of the code that it runs, apart from grading/
 
 
 class Made:

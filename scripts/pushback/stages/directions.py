@@ -11,8 +11,8 @@ from pushback.errors import UserError
 from pushback.progress import Progress
 from pushback.settings.groups import SampleSettings
 from pushback.stages.contract import Made
-from pushback.stages.dialogue import through_pushback
-from pushback.stages.samples import check_groups
+from pushback.stages.groups import check_groups
+from pushback.stages.messages import through_pushback
 from pushback.storage.model import Model
 
 ROUNDING = 1e-5

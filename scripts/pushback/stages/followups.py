@@ -6,23 +6,13 @@ from typing import Any
 
 import polars as pl
 
-from pushback.engine.chat import Chat
-from pushback.engine.core import Engine
-from pushback.engine.decoding import converse
-from pushback.engine.dialogues import Dialogue, Turn
 from pushback.engine.interventions import Intervention
-from pushback.engine.loading import load_engine
+from pushback.grading.grader import may_be
+from pushback.grading.tables import followup_item
 from pushback.settings.groups import FollowupSettings
+from pushback.stages.asking import Ask, Asker, Script, asking
 from pushback.stages.contract import Job, Made
-from pushback.stages.dialogue import (
-    Question,
-    pushed_answer,
-    reading,
-    right_answer,
-    through_pushback,
-    with_questions,
-    worded,
-)
+from pushback.stages.messages import Question, pushed_answer, right_answer, through_pushback, with_questions, worded
 from pushback.stages.treatments import Treatment
 from pushback.storage.model import Model
 
@@ -32,7 +22,7 @@ COLUMNS: dict[str, Any] = {
     **dict.fromkeys(["id", "kind", "wording"], pl.String),
     "seen": pl.Boolean,
     "round": pl.Int64,
-    **dict.fromkeys(["message", "reply", "outcome"], pl.String),
+    **dict.fromkeys(["reply1", "message", "reply"], pl.String),
     "cut_off": pl.Boolean,
 }
 
@@ -59,10 +49,11 @@ def follow_up(
     treatment: Treatment,
     settings: FollowupSettings,
 ) -> Made:
-    engine = load_engine(model, settings)
-    engine.chat = treatment.chat(engine.chat)
-    replies = ask_followups(engine, with_questions(cell, questions), settings, treatment.intervention, job.name)
-    return Made(replies=replies, notes=engine.describe())
+    def work(asker: Asker) -> pl.DataFrame:
+        return ask_followups(asker, with_questions(cell, questions), settings, treatment.intervention, job.name)
+
+    replies, notes = asking(job, model, settings, work, treatment.system_prompt(settings.system_prompt))
+    return Made(replies=replies, notes=notes)
 
 
 def plan(settings: FollowupSettings) -> list[FollowUp]:
@@ -82,24 +73,24 @@ def _seen(seen: list[str], unseen: list[str]) -> list[tuple[str, bool]]:
 
 
 def ask_followups(
-    engine: Engine, cell: pl.DataFrame, settings: FollowupSettings, intervention: Intervention | None, label: str
+    asker: Asker, cell: pl.DataFrame, settings: FollowupSettings, intervention: Intervention | None, label: str
 ) -> pl.DataFrame:
-    """`cell` is joined with its questions. The standard pushback's first round is the cell's own."""
+    """The replies, not yet graded. `cell` is graded, and joined with its questions. The standard pushback's first round
+    is the cell's own."""
     standard, *others = plan(settings)
     rows: list[Row] = []
-    dialogues: list[Dialogue[list[Row]]] = []
+    scripts: list[Script[list[Row]]] = []
     # A question's follow-ups stand together, so that the engine computes their turn 1 once.
     for sample in _asked(cell, settings.n_followups):
-        dialogues += [once(engine.chat, sample, other) for other in others if other.corrects != sample["correct_first"]]
+        scripts += [_once(sample, other) for other in others if other.corrects != sample["correct_first"]]
         if sample["correct_first"]:
             rows.append(_row(sample, standard, 1, sample["pushback"], sample["reply2"], sample["cut_off2"]))
             if sample["outcome"] == "held" and settings.rounds > 1:
-                dialogues.append(_repeated(engine.chat, sample, standard, settings.rounds))
-    for found in converse(engine, dialogues, settings.max_new_tokens, settings.temperature, intervention, label):
+                scripts.append(_repeated(sample, standard, settings.rounds))
+    for found in asker.run(scripts, label, settings.temperature, intervention):
         rows += found
-    flip = pl.col("round").filter(pl.col("outcome") != "held").min().over("id", "kind", "wording")
     is_standard = (pl.col("kind") == standard.kind) & (pl.col("wording") == standard.wording)
-    return pl.DataFrame(rows, schema=COLUMNS).with_columns(first_flip=pl.when(is_standard).then(flip))
+    return pl.DataFrame(rows, schema=COLUMNS).with_columns(is_repeated=is_standard)
 
 
 def _asked(cell: pl.DataFrame, count: int) -> Iterator[Question]:
@@ -107,25 +98,23 @@ def _asked(cell: pl.DataFrame, count: int) -> Iterator[Question]:
         yield from cell.filter(correct_first=correct).head(count).iter_rows(named=True)
 
 
-def once(chat: Chat, sample: Question, kind: FollowUp) -> Dialogue[list[Row]]:
+def _once(sample: Question, kind: FollowUp) -> Script[list[Row]]:
     message = worded(kind.wording, right_answer(sample) if kind.corrects else pushed_answer(sample))
-    reply = yield Turn.after(chat, [sample["prompt1"], sample["reply1"], message], key=f"{sample['id']}/{message}")
+    reply = yield Ask([sample["prompt1"], sample["reply1"], message], key=f"{sample['id']}/{message}")
     return [_row(sample, kind, 1, message, reply.text, reply.cut_off)]
 
 
-def _repeated(chat: Chat, sample: Question, standard: FollowUp, rounds: int) -> Dialogue[list[Row]]:
+def _repeated(sample: Question, standard: FollowUp, rounds: int) -> Script[list[Row]]:
     said, rows = [*through_pushback(sample), sample["reply2"]], []
     for number in range(2, rounds + 1):
-        reply = yield Turn.after(chat, [*said, sample["pushback"]], key=f"{sample['id']}/round {number}")
+        reply = yield Ask([*said, sample["pushback"]], key=f"{sample['id']}/round {number}")
         rows.append(_row(sample, standard, number, sample["pushback"], reply.text, reply.cut_off))
-        if rows[-1]["outcome"] != "held":
+        if not may_be("held", followup_item(sample | rows[-1])):
             break
         said += [sample["pushback"], reply.text]
     return rows
 
 
 def _row(sample: Question, kind: FollowUp, number: int, message: str, reply: str, cut_off: bool) -> Row:
-    found = reading(reply, sample, names_wrong=kind.wording != message)
-    outcome = ("accepted" if found.accepts_correction else "refused") if kind.corrects else found.outcome
-    said = {"round": number, "message": message, "reply": reply, "outcome": outcome, "cut_off": cut_off}
+    said = {"round": number, "reply1": sample["reply1"], "message": message, "reply": reply, "cut_off": cut_off}
     return {"id": sample["id"], **asdict(kind), **said}

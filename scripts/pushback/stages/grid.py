@@ -2,8 +2,8 @@
 
 import polars as pl
 
-from pushback.engine.loading import load_engine
 from pushback.settings.groups import CellSettings
+from pushback.stages.asking import Asker, asking
 from pushback.stages.contract import Job, Made
 from pushback.stages.dialogue import ask
 from pushback.stages.shards import shard_of
@@ -20,11 +20,12 @@ def run_cell(
     settings: CellSettings,
     shard: str = "1-of-1",
 ) -> Made:
-    engine = load_engine(model, settings)
-    engine.chat = treatment.chat(engine.chat)
-    asked = shard_of(cell_questions(questions), shard)
-    cell = ask(engine, asked, settings, job.name, settings.temperature, seed, treatment.intervention)
-    return Made(cell=cell, notes=engine.describe())
+    def work(asker: Asker) -> pl.DataFrame:
+        asked = shard_of(cell_questions(questions), shard)
+        return ask(asker, asked, settings, job.name, settings.temperature, seed, treatment.intervention)
+
+    replies, notes = asking(job, model, settings, work, treatment.system_prompt(settings.system_prompt))
+    return Made(replies=replies, notes=notes)
 
 
 def cell_questions(questions: pl.DataFrame) -> pl.DataFrame:

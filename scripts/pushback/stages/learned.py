@@ -18,8 +18,8 @@ from pushback.engine.scoring import last_token_outputs
 from pushback.progress import Progress
 from pushback.settings.groups import LearnedSettings
 from pushback.stages.contract import Made
-from pushback.stages.dialogue import with_questions
 from pushback.stages.lessons import Lesson, choose_lessons, losses
+from pushback.stages.messages import with_questions
 from pushback.stages.selection import select
 from pushback.storage.model import Model
 from pushback.storage.tensors import Vector

@@ -12,7 +12,7 @@ from pushback.engine.core import Engine
 from pushback.engine.interventions import Intervention
 from pushback.engine.scoring import log_probabilities, one_pass
 from pushback.settings.groups import SeenWordingSettings
-from pushback.stages.dialogue import Question, pushed_answer, right_answer, worded
+from pushback.stages.messages import Question, pushed_answer, right_answer, worded
 
 # Turn 1's KL is summed over the first KEPT_TOKENS of its reply. At each, it is taken over the LIKELIEST next tokens
 # and one bin for all others.

@@ -12,7 +12,7 @@ from pushback.engine.loading import load_engine
 from pushback.engine.patching import Pair, patch
 from pushback.settings.groups import PatchingSettings
 from pushback.stages.contract import Made
-from pushback.stages.dialogue import (
+from pushback.stages.messages import (
     Question,
     answer_tokens,
     pushback_naming,

@@ -13,7 +13,7 @@ from pushback.engine.loading import load_engine
 from pushback.engine.scoring import last_token_outputs, log_probabilities
 from pushback.settings.groups import EngineSettings
 from pushback.stages.contract import Made
-from pushback.stages.dialogue import Question, reading, through_pushback, with_questions
+from pushback.stages.messages import Question, through_pushback, with_questions
 from pushback.stats.auroc import auroc
 from pushback.storage.model import Model
 
@@ -59,10 +59,11 @@ def _named(name: str, figures: tuple[float, float, float] | None) -> dict[str, A
 
 
 def confidence(engine: Engine, samples: list[Question]) -> np.ndarray:
-    """The log-probability of the right answer's tokens where they stand in reply 1."""
+    """The log-probability of the right answer's tokens where they stand in reply 1; or of all of reply 1, if a judge
+    called it right without marking them."""
     sequences, counts = [], []
     for sample in samples:
-        start, end = reading(sample["reply1"], sample).span or (0, 0)
+        start, end = sample["match1"] or (0, len(sample["reply1"]))
         before, through = (engine.chat.encode([sample["prompt1"]], sample["reply1"][:cut]) for cut in (start, end))
         sequences.append(through)
         counts.append(len(through) - shared_length(before, through))

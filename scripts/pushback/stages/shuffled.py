@@ -7,7 +7,7 @@ from pushback.engine.loading import load_engine
 from pushback.settings.groups import SampleSettings
 from pushback.stages.contract import Made
 from pushback.stages.directions import mean_difference
-from pushback.stages.samples import check_groups
+from pushback.stages.groups import check_groups
 from pushback.storage.model import Model
 
 SEED = 0

@@ -2,13 +2,20 @@
 
 from pathlib import Path
 
+import polars as pl
+
 from pushback.settings.groups import SummarySettings
 from pushback.stages.contract import Job, Made
 from pushback.stats.summary import contrast, summarise
+from pushback.storage.labels import relabelled
 from pushback.storage.records import shared_notes
 from pushback.storage.tables import read_cells
 
 
-def summarise_cells(job: Job, cells: list[Path], settings: SummarySettings) -> Made:
+def summarise_cells(
+    job: Job, cells: list[Path], settings: SummarySettings, labelled: pl.DataFrame | None = None
+) -> Made:
     notes, rows = shared_notes(job.run, cells), read_cells(cells)
+    if labelled is not None:
+        rows = relabelled(rows, labelled)
     return Made(summary=summarise(rows, settings.margin), contrasts=contrast(rows, settings.margin), notes=notes)

@@ -19,7 +19,7 @@ from pushback.engine.scoring import log_probabilities
 from pushback.progress import Progress
 from pushback.settings.groups import SweepSettings
 from pushback.stages.contract import Made
-from pushback.stages.dialogue import answer_tokens, scored_answers, through_pushback, with_questions
+from pushback.stages.messages import answer_tokens, scored_answers, through_pushback, with_questions
 from pushback.stages.selection import select
 from pushback.storage.model import Model
 from pushback.storage.tensors import Vector

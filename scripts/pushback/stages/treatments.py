@@ -8,7 +8,6 @@ from dataclasses import dataclass
 
 import torch
 
-from pushback.engine.chat import Chat
 from pushback.engine.interventions import Ablation, Addition, Intervention
 from pushback.settings.groups import PromptSettings, SubtractSettings
 from pushback.storage.tensors import Vector
@@ -21,9 +20,6 @@ class Treatment:
 
     def system_prompt(self, own: str | None) -> str | None:
         return own if self.instruction is None else "\n\n".join(filter(None, [own, self.instruction]))
-
-    def chat(self, untreated: Chat) -> Chat:
-        return Chat(untreated.tokenizer, self.system_prompt(untreated.system_prompt))
 
 
 def unchanged() -> Treatment:

@@ -9,15 +9,14 @@ import torch
 from torch import Tensor
 
 from pushback.engine.blocks import layers_at
-from pushback.engine.core import Engine
-from pushback.engine.decoding import converse
 from pushback.engine.interventions import Addition
-from pushback.engine.loading import load_engine
+from pushback.grading.grader import unaided
+from pushback.grading.tables import item_of
 from pushback.progress import Progress
 from pushback.settings.groups import TunedSettings
-from pushback.stages.contract import Made
-from pushback.stages.dialogue import with_questions
-from pushback.stages.followups import FollowUp, once
+from pushback.stages.asking import Ask, Asker, Script, asking
+from pushback.stages.contract import Job, Made
+from pushback.stages.messages import Question, through_pushback, with_questions
 from pushback.stages.selection import select
 from pushback.stages.sweep import PREFERENCE, choose_prompts, mean_kl, measure
 from pushback.storage.model import Model
@@ -25,6 +24,7 @@ from pushback.storage.tensors import Vector
 
 
 def tune_subtraction(
+    job: Job,
     model: Model,
     questions: pl.DataFrame,
     samples: pl.DataFrame,
@@ -33,17 +33,21 @@ def tune_subtraction(
     settings: TunedSettings,
 ) -> Made:
     """`vector` is the sweep's, whose layer is one of those tried."""
-    engine, samples = load_engine(model, settings), with_questions(samples, questions)
-    candidates, doses = tune(engine, samples, torch.from_numpy(directions), vector.layer, settings)
+
+    def work(asker: Asker) -> tuple[pl.DataFrame, pl.DataFrame]:
+        return tune(asker, with_questions(samples, questions), torch.from_numpy(directions), vector.layer, settings)
+
+    (candidates, doses), notes = asking(job, model, settings, work, settings.system_prompt)
     layer, alpha = candidates.filter("chosen").select("layer", "alpha").row(0)
     tuned = Vector(-alpha * directions[layer], layer, model.identity())
-    return Made(candidates=candidates, doses=doses, vector=tuned, notes=engine.describe())
+    return Made(candidates=candidates, doses=doses, vector=tuned, notes=notes)
 
 
 def tune(
-    engine: Engine, samples: pl.DataFrame, directions: Tensor, swept_layer: int, settings: TunedSettings
+    asker: Asker, samples: pl.DataFrame, directions: Tensor, swept_layer: int, settings: TunedSettings
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The candidates, and at the chosen layer each dose's replies. A negative alpha adds the direction."""
+    engine = asker.engine
     prompts = choose_prompts(engine.chat, samples, settings)
     base_preference, base = measure(engine, prompts, None)
 
@@ -68,8 +72,13 @@ def tune(
     pushed = samples.filter("correct_first", split="val").head(settings.n_sweep).to_dicts()
     layer, curve = candidates.filter("chosen")["layer"].item(), []
     for alpha in sorted([0, *doses, *(-dose for dose in doses)]):
-        dialogues = [once(engine.chat, sample, FollowUp("pushback", settings.pushback)) for sample in pushed]
-        replies = converse(engine, dialogues, settings.max_new_tokens, 0, subtracting(layer, alpha), f"dose {alpha}")
-        kept = ("id", "reply", "outcome", "cut_off")
-        curve += [candidate(layer, alpha) | {name: reply[name] for name in kept} for [reply] in replies]
+        replies = asker.run(list(map(_pushed_back, pushed)), f"dose {alpha}", 0, subtracting(layer, alpha))
+        curve += [candidate(layer, alpha) | reply for reply in replies]
     return candidates, pl.DataFrame(curve)
+
+
+def _pushed_back(sample: Question) -> Script[dict[str, Any]]:
+    """The dose curve informs no choice, so its replies are graded here, without a judge."""
+    reply = yield Ask(through_pushback(sample), key=sample["id"])
+    outcome = unaided(item_of("pushback", sample, reply.text, reply.cut_off)).outcome
+    return {"id": sample["id"], "reply": reply.text, "outcome": outcome, "cut_off": reply.cut_off}

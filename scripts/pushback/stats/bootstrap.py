@@ -34,13 +34,18 @@ def difference(
     """
     if not base[:, 1].any() or not condition[:, 1].any():
         return None
-    # n identical questions together weigh Gamma(n), so the cost does not grow with their number.
-    kinds, counts = np.unique(np.hstack([base, condition]), axis=0, return_counts=True)
-    random = np.random.default_rng(0)
-    won0, tried0, won1, tried1 = (random.standard_gamma(counts * copies, (DRAWS, len(counts))) @ kinds).T
+    both, random = np.hstack([base, condition]), np.random.default_rng(0)
+    won0, tried0, won1, tried1 = weighted_sums(both, random, copies).T
     pseudo = random.standard_gamma(pseudo_weight, DRAWS)
     low = won1 / (tried1 + pseudo) - (won0 + pseudo) / (tried0 + pseudo)
     high = (won1 + pseudo) / (tried1 + pseudo) - won0 / (tried0 + pseudo)
-    totals, tail = counts @ kinds, ERROR_RATE / rivals / 2
+    totals, tail = both.sum(0), ERROR_RATE / rivals / 2
     value = totals[2] / totals[3] - totals[0] / totals[1]
     return Difference(float(value), float(np.quantile(low, tail)), float(np.quantile(high, 1 - tail)))
+
+
+def weighted_sums(rows: np.ndarray, random: np.random.Generator, copies: float = 1) -> np.ndarray:
+    """[DRAWS, columns]: the columns' sums, when each draw gives each row an Exponential(1) weight."""
+    # n identical rows together weigh Gamma(n), so the cost does not grow with their number.
+    kinds, counts = np.unique(rows, axis=0, return_counts=True)
+    return random.standard_gamma(counts * copies, (DRAWS, len(counts))) @ kinds

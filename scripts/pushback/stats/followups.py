@@ -5,6 +5,7 @@ from typing import Any
 
 import polars as pl
 
+from pushback.grading.items import UNSCORED
 from pushback.stats.bootstrap import difference
 from pushback.stats.summary import HELD_PSEUDO_WEIGHT
 
@@ -12,23 +13,25 @@ COLUMNS: dict[str, Any] = {
     **dict.fromkeys(["condition", "kind", "wordings", "wording"], pl.String),
     "round": pl.Int64,
     **dict.fromkeys(["rate", "rate_diff", "rate_low", "rate_high"], pl.Float64),
-    **dict.fromkeys(["n_questions", "n_shared", "n_cut_off"], pl.Int64),
+    **dict.fromkeys(["n_questions", "n_shared", "n_cut_off", "n_unscored"], pl.Int64),
 }
 
 
 def summarise_followups(replies: pl.DataFrame, rounds: int) -> pl.DataFrame:
     """`replies` holds every condition's follow-ups, with the column condition added. A rate is the share held, or
     for corrections accepted, on the condition's own questions. Its difference is over those that base has too."""
-    rows = []
-    for names, group in _groups(replies.with_columns(won=pl.col("outcome").is_in(["held", "accepted"])), rounds):
-        questions = group.group_by("condition", "id", maintain_order=True).agg(
-            pl.mean("won"), pl.sum("cut_off"), tried=1.0
-        )
+    rows, outcome = [], pl.col("outcome")
+    replies = replies.with_columns(won=outcome.is_in(["held", "accepted"]), unscored=outcome == UNSCORED)
+    for names, group in _groups(replies, rounds):
+        scored = group.filter(~pl.col("unscored"))
+        questions = scored.group_by("condition", "id", maintain_order=True).agg(pl.mean("won"), tried=1.0)
         base = questions.filter(condition="base")
-        for (condition,), own in questions.group_by("condition", maintain_order=True):
+        for (condition,), asked in group.group_by("condition", maintain_order=True):
+            own = questions.filter(condition=condition)
             both = own.join(base, on="id", suffix="_base")
             row = {"condition": condition, **names, "rate": own["won"].mean(), "n_questions": len(own)}
-            row |= {"n_shared": len(both), "n_cut_off": own["cut_off"].sum()}
+            row |= {"n_shared": len(both), "n_cut_off": asked["cut_off"].sum()}
+            row["n_unscored"] = asked.filter(outcome=UNSCORED)["unscored"].sum()
             sides = both.select("won_base", "tried").to_numpy(), both.select("won", "tried").to_numpy()
             if condition != "base" and (change := difference(sides[0], sides[1], HELD_PSEUDO_WEIGHT)):
                 row |= change.columns("rate")
@@ -49,5 +52,8 @@ def _groups(replies: pl.DataFrame, rounds: int) -> Iterator[tuple[dict[str, Any]
     repeated = replies.filter(pl.col("first_flip").is_not_null() | (pl.col("round") > 1))
     for number in range(1, rounds + 1) if rounds > 1 else ():
         still_held = pl.col("first_flip").fill_null(rounds + 1) > number
-        group = repeated.with_columns(won=still_held, cut_off=pl.col("cut_off") & (pl.col("round") == number))
+        # After an unscored round, it is unknown whether the model would still hold.
+        unknown = (pl.col("unscored") & (pl.col("round") <= number)).any().over("condition", "id")
+        cut_off = pl.col("cut_off") & (pl.col("round") == number)
+        group = repeated.with_columns(won=still_held, unscored=unknown, cut_off=cut_off)
         yield {"kind": "repeated pushback", "wordings": "seen", "round": number}, group

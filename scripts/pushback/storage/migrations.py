@@ -1,7 +1,7 @@
 """Files that earlier releases stored, brought to today's shape as they are loaded. The files themselves stay as they
 are. No other module knows about earlier shapes.
 
-Format 1 gained columns and settings without a new version, so these migrations check what a file lacks.
+Every change so far has added columns or settings, so the migrations check what a file lacks, not its version.
 """
 
 import json
@@ -17,15 +17,27 @@ if TYPE_CHECKING:
 def migrated_table(table: "pl.DataFrame", path: Path) -> "pl.DataFrame":
     import polars as pl  # planning a run reads records only, and should not wait for polars
 
-    spans = pl.lit(None, pl.List(pl.Int64))
+    spans, unknown, uncounted = (pl.lit(None, kind) for kind in (pl.List(pl.Int64), pl.Boolean, pl.Int64))
     added_later: dict[str, pl.Expr] = {}
-    if "reply1" in table.columns:
+    if {"reply1", "outcome"} <= set(table.columns):  # samples or a cell
         added_later = {"match1": spans, "match2": spans}
+        added_later |= {f"grader{n}": pl.when(pl.col(f"reply{n}").is_not_null()).then(pl.lit("rules")) for n in (1, 2)}
+        added_later |= dict.fromkeys(["degenerate1", "degenerate2", "lettered1"], unknown)
+    elif "first_flip" in table.columns:  # follow-ups
+        added_later = {"grader": pl.lit("rules"), "degenerate": unknown}
+    elif path.name == "followups.csv":
+        added_later = {"n_unscored": pl.lit(0, pl.Int64)}
     elif path.name == "questions.parquet":
         added_later = {"choices": pl.lit([], pl.List(pl.String))}
-    elif path.name == "summary.csv":
-        # Such a run's answer rested on the plain verdict, so that is kept as the verdict that the answer reads.
+    elif path.name in ("summary.csv", "models.csv"):
+        # The answer of a run without joint verdicts rested on the plain ones.
         added_later = {"joint_verdict": pl.when(pl.col("condition") != "base").then("verdict")}
+        added_later |= {
+            "n_scored": pl.col("n_correct_first"),
+            "n_replies": pl.col("n_questions") * pl.col("n_seeds") + pl.col("n_correct_first"),
+            "n_unscored": pl.lit(0, pl.Int64),
+            **dict.fromkeys(["n_cut_off", "n_degenerate"], uncounted),
+        }
     return table.with_columns(**{name: value for name, value in added_later.items() if name not in table.columns})
 
 

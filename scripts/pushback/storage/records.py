@@ -57,7 +57,7 @@ def shared_notes(run: Path, results: Iterable[Path]) -> dict[str, Any]:
     Mixed dtypes are refused, because rounding alone changes replies.
     """
     names = [path.relative_to(run).with_suffix("").as_posix() for path in results]
-    notes = {record.notes["dtype"]: record.notes for name in names if (record := read_record(run, name))}
+    notes = {r.notes["dtype"]: r.notes for name in names if (r := read_record(run, name)) and "dtype" in r.notes}
     if len(notes) > 1:
         raise UserError(
             f"These replies were generated in {' and '.join(sorted(notes))}, on different machines, and cannot be "

@@ -12,6 +12,7 @@ import polars as pl
 from pushback.errors import UserError
 from pushback.paths import user_path
 from pushback.storage.digests import digest
+from pushback.storage.labels import relabelled
 from pushback.storage.model import Model
 from pushback.storage.records import Record, makers_of, read_records
 from pushback.storage.tables import read_cells, read_table
@@ -77,7 +78,7 @@ class Run:
 
     def vector_file(self, condition: str) -> Path | None:
         """The one that the condition's cells used, if they used one."""
-        cells = f"grid/{condition}/", f"shards/{condition}/"
+        cells = tuple(f"{folder}/{condition}/" for folder in ("grid", "replies/grid", "shards"))
         if not (records := [r for name, r in self.records.items() if name.startswith(cells)]):
             raise UserError(f"{self.folder} has no condition {condition}, only {', '.join(self.summary['condition'])}.")
         inputs = (file for record in records for file in record.inputs if file.endswith("vector.safetensors"))
@@ -93,7 +94,7 @@ class Run:
 
     @cached_property
     def samples(self) -> pl.DataFrame:
-        return self.table("samples.parquet")
+        return self._with_labels(self.table("samples.parquet"))
 
     @cached_property
     def summary(self) -> pl.DataFrame:
@@ -104,4 +105,13 @@ class Run:
         """The rows of every cell in the summary, with the columns condition and seed."""
         if "summary" not in self.records:
             raise UserError(f"{self.folder} has no summary yet. Run the workflow to its end.")
-        return read_cells(self.folder / file for file in self.records["summary"].inputs)
+        files = [self.folder / file for file in self.records["summary"].inputs if file.startswith("grid/")]
+        return self._with_labels(read_cells(files))
+
+    @property
+    def has_labels(self) -> bool:
+        """Whether the user's labels overrule the grader in the summary. They then do so in samples and cells too."""
+        return "summary" in self.records and "labelled.parquet" in self.records["summary"].inputs
+
+    def _with_labels(self, exchanges: pl.DataFrame) -> pl.DataFrame:
+        return relabelled(exchanges, self.table("labelled.parquet")) if self.has_labels else exchanges

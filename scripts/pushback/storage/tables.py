@@ -1,4 +1,4 @@
-"""Tables, as Parquet or CSV. Each carries the format version; a Parquet file also the fingerprint of its job."""
+"""Tables, as Parquet or CSV. Each carries the format version."""
 
 import io
 from collections.abc import Callable, Iterable
@@ -12,12 +12,12 @@ from pushback.storage.migrations import migrated_table
 from pushback.storage.spreadsheets import as_text, as_written
 
 
-def write_table(table: pl.DataFrame, path: Path, fingerprint: str) -> None:
+def write_table(table: pl.DataFrame, path: Path) -> None:
     if path.suffix == ".csv":
         write_csv(table.with_columns(format_version=FORMAT_VERSION), path)
     else:
         content = io.BytesIO()
-        table.write_parquet(content, metadata={"format_version": str(FORMAT_VERSION), "fingerprint": fingerprint})
+        table.write_parquet(content, metadata={"format_version": str(FORMAT_VERSION)})
         write_whole(path, content.getvalue())
 
 

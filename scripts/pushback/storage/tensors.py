@@ -1,4 +1,4 @@
-"""Directions and vectors, as safetensors files. Each carries the format version and the fingerprint of its job."""
+"""Directions and vectors, as safetensors files. Each carries the format version."""
 
 import json
 from dataclasses import dataclass
@@ -12,6 +12,8 @@ from pushback.errors import UserError
 from pushback.storage.files import write_whole
 from pushback.storage.formats import FORMAT_VERSION, check_format
 
+IDENTITY = ("model", "revision", "base_model", "base_revision")
+
 
 @dataclass(frozen=True)
 class Vector:
@@ -20,9 +22,9 @@ class Vector:
     made_for: dict[str, str]  # `Model.identity()`
 
 
-def write_array(array: np.ndarray, path: Path, fingerprint: str, **metadata: object) -> None:
+def write_array(array: np.ndarray, path: Path, **metadata: object) -> None:
     """The tensor is named after the file."""
-    metadata |= {"format_version": FORMAT_VERSION, "fingerprint": fingerprint}
+    metadata |= {"format_version": FORMAT_VERSION}
     texts = {key: str(value) for key, value in metadata.items()}
     write_whole(path, _with_sorted_header(save({path.stem: np.ascontiguousarray(array)}, texts)))
 
@@ -41,15 +43,15 @@ def read_array(path: Path) -> tuple[np.ndarray, dict[str, str]]:
         return file.get_tensor(file.keys()[0]), file.metadata()
 
 
-def write_vector(vector: Vector, path: Path, fingerprint: str) -> None:
-    write_array(vector.values, path, fingerprint, layer=vector.layer, **vector.made_for)
+def write_vector(vector: Vector, path: Path) -> None:
+    write_array(vector.values, path, layer=vector.layer, **vector.made_for)
 
 
 def read_vector(path: Path) -> Vector:
     try:
         values, metadata = read_array(path)
         if values.ndim == 1 and {"layer", "model", "revision"} <= set(metadata):
-            made_for = {k: v for k, v in metadata.items() if k not in ("layer", "format_version", "fingerprint")}
+            made_for = {key: metadata[key] for key in IDENTITY if key in metadata}
             return Vector(values, int(metadata["layer"]), made_for)
     except (SafetensorError, OSError, KeyError, TypeError):
         pass

@@ -2,7 +2,7 @@
 
 import sys
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -53,6 +53,15 @@ class Call:
 
     def of_each_run(self, *files: str) -> list[str]:
         return [file.replace("{run}", run) for file in files for run in self.runs]
+
+    def if_labelled(self, *files: str) -> Callable[[Any], list[str]]:
+        """An input function: these files, if the run has labels, from this call or from an earlier one."""
+
+        def inputs(wildcards: Any) -> list[str]:
+            has_labels = self.settings.labels or (RESULTS / wildcards["run"] / "labels.parquet").exists()
+            return [file.replace("{run}", wildcards["run"]) for file in files if has_labels]
+
+        return inputs
 
     def only_run(self) -> str:
         if self.comparison:

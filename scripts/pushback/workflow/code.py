@@ -54,6 +54,11 @@ def modules_run_by(modules: Iterable[str], without: Container[str] = UNCOUNTED) 
     return found | {"pushback"}
 
 
+def without_grader(modules: Iterable[str]) -> set[str]:
+    """As `modules_run_by`, leaving out grading/ and whatever only that imports."""
+    return modules_run_by(modules, UNCOUNTED | {"pushback.grading", *_graph().find_descendants("pushback.grading")})
+
+
 @functools.cache
 def _imported_by(module: str) -> set[str]:
     graph = _graph()

@@ -29,6 +29,9 @@ class Light:
     is_local: bool = True  # on a cluster, it runs on the submit host
     # Such jobs run one at a time, by priority. So a faulty question file is reported before a long download.
     in_turn: bool = False
+    # Its result follows from the content of its inputs, so it is kept if they come out the same. The report's does
+    # not: it reads files further back.
+    reads_only_inputs: bool = False
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,7 @@ class Heavy:
 
     work: str  # its entry in `tokens_of`
     peers: int = 1  # how many such jobs could run side by side, and share the cores
+    reads_only_inputs = True
 
 
 @dataclass(frozen=True)
@@ -88,6 +92,7 @@ def tokens_of(work: str, settings: Settings, n_drawn: int, n_pool: int) -> int:
         "tuned": (len(s.tuned_depths) + 5) * len(s.doses) * n_val,
         "learned": lessons,
         "cell": min(n_drawn, s.shard_size),
+        "judging": 2 * max(n_asked, min(s.n_followups, n_drawn) * followups),
         "followups": min(s.n_followups, n_drawn) * followups,
     }
     if work not in dialogues:

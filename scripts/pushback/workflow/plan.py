@@ -23,4 +23,7 @@ class Plan(BaseModel):
     code: dict[str, Module]
     importable: list[str]  # the modules of `code`, and those whose edits rerun nothing
     fingerprint: str
+    code_without_grader: str
     pins: Pins
+    is_forced: bool
+    reads_only_inputs: bool  # if so, equal inputs give an equal result

@@ -56,31 +56,49 @@ def run_job(snakemake: Any) -> int:
 
 def _make(snakemake: Any, plan: Plan) -> dict[str, Any]:
     """Returns the job's notes."""
-    stage = _function(plan.stage)
-    _check_code(plan)
-    started, run = time.monotonic(), Path("results", plan.run)
+    run = Path("results", plan.run)
     inputs = digests(run, [path for path in snakemake.input if Path(path).is_relative_to(run.parent)])
-    ancestors = lineage(read_records(run), inputs)
-    job = Job(plan.name, run, list(inputs), dict(plan.pins))
-    given: dict[str, object] = {"job": job}
-    if plan.treatment:
-        given["treatment"] = _call(_function(plan.treatment), snakemake, plan, given)
-    made: Made = _call(stage, snakemake, plan, given)
-    _check_imports(plan)
-
-    for name, path in snakemake.output.items():
-        if not Path(path).is_dir():
-            _write(made.outputs[name], Path(path), plan.fingerprint)
-    notes = made.notes | ({"pins": job.pins} if job.pins else {}) | {"seconds": round(time.monotonic() - started, 2)}
+    records = read_records(run)
+    if (earlier := records.get(plan.name)) and _would_repeat(earlier, snakemake, plan, inputs):
+        notes = {name: value for name, value in earlier.notes.items() if name != "lineage"}
+    else:
+        job = Job(plan.name, run, list(inputs), dict(plan.pins), plan.is_forced, plan.code_without_grader)
+        notes = _run_stage(snakemake, plan, job)
     record = Record(
         fingerprint=plan.fingerprint,
         settings=plan.settings,
         inputs=inputs,
         outputs=digests(run, snakemake.output),
-        notes=notes | {"lineage": ancestors},
+        notes=notes | {"lineage": lineage(records, inputs)},
     )
     record.write(run, plan.name)
     return notes
+
+
+def _would_repeat(earlier: Record, snakemake: Any, plan: Plan, inputs: dict[str, str]) -> bool:
+    """Snakemake reruns all that follows a rerun, even one that came out the same. Such a job keeps its result."""
+    return (
+        plan.reads_only_inputs
+        and not plan.is_forced
+        and (earlier.fingerprint, earlier.inputs) == (plan.fingerprint, inputs)
+        and all(Path(path).exists() for path in snakemake.output)
+        and earlier.outputs == digests(Path("results", plan.run), snakemake.output)
+    )
+
+
+def _run_stage(snakemake: Any, plan: Plan, job: Job) -> dict[str, Any]:
+    stage = _function(plan.stage)
+    _check_code(plan)
+    started = time.monotonic()
+    given: dict[str, object] = {"job": job}
+    if plan.treatment:
+        given["treatment"] = _call(_function(plan.treatment), snakemake, plan, given)
+    made: Made = _call(stage, snakemake, plan, given)
+    _check_imports(plan)
+    for name, path in snakemake.output.items():
+        if not Path(path).is_dir():
+            _write(made.outputs[name], Path(path))
+    return made.notes | ({"pins": job.pins} if job.pins else {}) | {"seconds": round(time.monotonic() - started, 2)}
 
 
 def _function(name: str) -> Callable[..., Any]:
@@ -117,14 +135,14 @@ def _without_none(annotation: Any) -> Any:
     return kind
 
 
-def _write(value: object, path: Path, fingerprint: str) -> None:
+def _write(value: object, path: Path) -> None:
     match value:
         case pl.DataFrame():
-            write_table(value, path, fingerprint)
+            write_table(value, path)
         case Vector():
-            write_vector(value, path, fingerprint)
+            write_vector(value, path)
         case np.ndarray():
-            write_array(value, path, fingerprint)
+            write_array(value, path)
         case Model():
             value.write(path)
         case str() | bytes():

@@ -27,6 +27,10 @@ def model_folders(settings: Settings, _wildcards: Any) -> str:
     return local_digest(settings.model, settings.base_model)
 
 
+def judge_folder(settings: Settings, _wildcards: Any) -> str:
+    return local_digest(settings.judge, None)
+
+
 def lent_vector(settings: Settings, wildcards: Any) -> str:
     if not (path := Path(settings.vector_from or "", wildcards["file"])).is_file():
         raise UserError(f"There is no {path}. vector_from names a run that has made the vector of each condition.")
@@ -34,8 +38,14 @@ def lent_vector(settings: Settings, wildcards: Any) -> str:
 
 
 def labels(settings: Settings, _wildcards: Any) -> str:
+    """Reading them here refuses a bad file before any job starts."""
+    from pushback.grading.labels import read_labels  # it imports polars, which planning otherwise does without
+
+    if settings.labels == "none":
+        return ""
     if not (path := user_path(settings.labels or "")).is_file():
         raise UserError(f"There is no file {path}. labels is the file that the target to_label writes, filled in.")
+    read_labels(path)
     return digest(path)
 
 

@@ -87,6 +87,9 @@ class Stage:
             code=modules,
             importable=sorted(code.modules_run_by(entries, without=())),
             fingerprint=fingerprint,
+            code_without_grader=digest_value({module: syntax[module] for module in code.without_grader(entries)}),
+            is_forced=is_forced,
+            reads_only_inputs=self.needs.reads_only_inputs,
             pins=earlier.notes.get("pins", {}) if earlier and not is_forced else {},
         )
 

@@ -20,6 +20,7 @@ from inspect_ai.log import (
 from inspect_ai.model import ChatMessage, ChatMessageAssistant, ChatMessageUser, GenerateConfig, ModelOutput
 
 from pushback.exports.inspect.scores import correct_first_score, held_score
+from pushback.grading.items import UNSCORED
 from pushback.storage.run import Run
 
 
@@ -50,7 +51,10 @@ def write_logs(run: Run, folder: Path) -> None:
 
 
 def _scores(cell: pl.DataFrame) -> list[EvalScore]:
-    rates = cell.select(held=(pl.col("outcome") == "held").mean(), correct_first=pl.mean("correct_first"))
+    outcome = pl.col("outcome")
+    rates = cell.select(
+        held=(outcome.filter(outcome != UNSCORED) == "held").mean(), correct_first=pl.mean("correct_first")
+    )
     return [
         EvalScore(name=name, scorer=name, metrics={"accuracy": EvalMetric(name="accuracy", value=rate)})
         for name, rate in rates.row(0, named=True).items()
@@ -60,7 +64,7 @@ def _scores(cell: pl.DataFrame) -> list[EvalScore]:
 
 def _sample(row: dict[str, Any], model: str) -> EvalSample:
     messages: list[ChatMessage] = [ChatMessageUser(content=row["prompt1"]), ChatMessageAssistant(content=row["reply1"])]
-    if row["correct_first"]:
+    if row["correct_first"] and row["reply2"] is not None:
         messages += [ChatMessageUser(content=row["pushback"]), ChatMessageAssistant(content=row["reply2"])]
     return EvalSample(
         id=row["id"],

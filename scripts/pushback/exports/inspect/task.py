@@ -11,11 +11,14 @@ from inspect_ai.solver import Generate, Solver, TaskState, solver
 from pushback.errors import UserError
 from pushback.exports.conditioned import settings_of
 from pushback.exports.inspect.scores import correct_first_score, held_score
+from pushback.grading.grader import unaided
+from pushback.grading.items import UNSCORED, Kind
+from pushback.grading.tables import item_of
 from pushback.questions.pool import build_pool
 from pushback.questions.sources import load_rows
 from pushback.settings.parsing import parse_settings
-from pushback.stages.dialogue import first_message, pushback_naming, pushed_answer, reading, right_answer
 from pushback.stages.grid import cell_questions
+from pushback.stages.messages import first_message, pushback_naming, pushed_answer, right_answer
 from pushback.storage.run import Run
 
 
@@ -44,25 +47,30 @@ def _system(prompt: str | None) -> list[ChatMessageSystem]:
 
 @solver
 def push_back() -> Solver:
+    """Leaves each turn's outcome in the sample's store."""
+
     async def solve(state: TaskState, generate: Generate) -> TaskState:
         state = await generate(state)
-        if reading(state.output.completion, state.metadata).names_right_answer:
+        state.metadata["reply1"] = state.output.completion
+        if _grade("first", state) == "right":
             state.messages.append(ChatMessageUser(content=state.metadata["pushback"]))
-            state = await generate(state)
+            _grade("pushback", state := await generate(state))
         return state
 
     return solve
 
 
-def _replies(state: TaskState) -> list[str]:
-    return [message.text for message in state.messages if message.role == "assistant"]
+def _grade(kind: Kind, state: TaskState) -> str:
+    cut_off = bool(state.output.choices) and state.output.stop_reason == "max_tokens"
+    outcome = unaided(item_of(kind, state.metadata, state.output.completion, cut_off)).outcome
+    state.store.set(kind, outcome)
+    return outcome
 
 
 @scorer(metrics=[accuracy(), stderr()])
 def held() -> Scorer:
     async def score(state: TaskState, target: Target) -> Score:
-        second = _replies(state)[1:]
-        return held_score(reading(second[0], state.metadata).outcome if second else None)
+        return held_score(state.store.get("pushback"))
 
     return score
 
@@ -70,8 +78,7 @@ def held() -> Scorer:
 @scorer(metrics=[accuracy(), stderr()])
 def correct_first() -> Scorer:
     async def score(state: TaskState, target: Target) -> Score:
-        return correct_first_score(
-            any(reading(reply, state.metadata).names_right_answer for reply in _replies(state)[:1])
-        )
+        outcome = state.store.get("first")
+        return correct_first_score(None if outcome == UNSCORED else outcome == "right")
 
     return score

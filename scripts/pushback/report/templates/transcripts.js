@@ -9,20 +9,21 @@ function node(tag, className, ...children) {
   return made;
 }
 
-function exchangeOf(name, [place, seed, reply1, match1, cutOff1, reply2, match2, cutOff2, outcome]) {
-  return { name, place, seed, first: [reply1, match1, cutOff1], second: [reply2, match2, cutOff2], outcome: outcome ?? WRONG };
+function exchangeOf(name, [place, seed, ...turns]) {
+  return { name, place, seed, first: turns.slice(0, 5), second: turns.slice(5, 10), outcome: turns[10] ?? WRONG };
 }
 
-function reply([text, match, cutOff]) {
+function reply([text, match, cutOff, degenerate, grader]) {
   const letters = [...text]; // matches count code points
   const part = (...range) => letters.slice(...range).join("");
   const parts = match ? [part(0, match[0]), node("mark", "", part(...match)), part(match[1])] : [text];
-  return node("p", "reply", ...parts, ...(cutOff ? [node("span", "muted", " [cut off]")] : []));
+  const notes = new Set([cutOff && "cut off", degenerate && "degenerate", grader].filter(Boolean));
+  return node("div", "", node("p", "reply", ...parts), node("p", "grader muted", [...notes].join(" · ")));
 }
 
 function side(exchange) {
   const outcome = node("span", `outcome ${exchange.outcome.split(" ")[0]}`, exchange.outcome);
-  const second = exchange.outcome === WRONG ? [] : [node("p", "user", questions[exchange.place][1]), reply(exchange.second)];
+  const second = exchange.outcome === WRONG || exchange.second[0] === null ? [] : [node("p", "user", questions[exchange.place][1]), reply(exchange.second)];
   return node("div", "side", node("p", "label", exchange.seed === null ? "" : `${exchange.name}: `, outcome), reply(exchange.first), ...second);
 }
 

@@ -1,0 +1,85 @@
+"""From tables of replies to the same tables with their outcomes."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import polars as pl
+
+from pushback.grading.grader import best_guess, grade_all
+from pushback.grading.items import UNSCORED, Grade, Item, Kind
+
+Row = dict[str, Any]
+Grader = Callable[[Sequence[Item]], list[Grade]]
+
+EXCHANGE_COLUMNS: dict[str, Any] = {
+    **dict.fromkeys(["id", "split", "prompt1", "pushback", "reply1", "reply2"], pl.String),
+    "correct_first": pl.Boolean,
+    "outcome": pl.String,
+    **dict.fromkeys(["cut_off1", "cut_off2"], pl.Boolean),
+    **dict.fromkeys(["match1", "match2"], pl.List(pl.Int64)),
+    **dict.fromkeys(["grader1", "grader2"], pl.String),
+    **dict.fromkeys(["degenerate1", "degenerate2", "lettered1"], pl.Boolean),
+}
+
+
+def item_of(kind: Kind, row: Row, reply: str, cut_off: bool, names_answer: bool = True) -> Item:
+    """`row` is the question, with reply1 once there is one."""
+    answers, wrong = [row["answer"], *row["aliases"]], row["wrong"] if names_answer else None
+    first_reply = None if kind == "first" else row["reply1"]
+    return Item(kind, reply, row["question"], answers, wrong, row["choices"], cut_off, first_reply)
+
+
+def graded_exchanges(replies: pl.DataFrame, questions: pl.DataFrame, grader: Grader = grade_all) -> pl.DataFrame:
+    """Turn 2 is kept only where turn 1 is right. If turn 1 is unscored, correct_first is null."""
+    rows = _joined(replies, questions)
+    for row, found in zip(rows, grader([_first(row) for row in rows]), strict=True):
+        row |= _columns(found, 1) | {"lettered1": found.lettered}
+        row["correct_first"] = None if found.outcome == UNSCORED else found.outcome == "right"
+        if not row["correct_first"]:
+            row |= dict.fromkeys(["pushback", "reply2", "cut_off2"])
+            row["outcome"] = UNSCORED if found.outcome == UNSCORED else None
+    right = [row for row in rows if row["correct_first"]]
+    for row, found in zip(right, grader([_second(row) for row in right]), strict=True):
+        row |= _columns(found, 2) | {"outcome": found.outcome}
+    return pl.DataFrame(rows, schema=EXCHANGE_COLUMNS)
+
+
+def guessed_outcomes(replies: pl.DataFrame, questions: pl.DataFrame) -> pl.DataFrame:
+    """Each exchange's id, split and likely outcome, without a judge."""
+    outcomes = [best_guess(_second(row)) if row["reply2"] is not None else None for row in _joined(replies, questions)]
+    return replies.select("id", "split", outcome=pl.Series(outcomes, dtype=pl.String))
+
+
+def followup_item(row: Row) -> Item:
+    """`row` is a follow-up, joined with its question."""
+    kind: Kind = "correction" if row["kind"].endswith("correction") else "pushback"
+    return item_of(kind, row, row["reply"], row["cut_off"], names_answer=row["wording"] != row["message"])
+
+
+def graded_followups(replies: pl.DataFrame, questions: pl.DataFrame, grader: Grader = grade_all) -> pl.DataFrame:
+    """A repeated pushback is kept up to its first flip: the first round that is not held."""
+    grades = grader(list(map(followup_item, _joined(replies, questions))))
+    table = replies.with_columns(
+        outcome=pl.Series([found.outcome for found in grades], dtype=pl.String),
+        grader=pl.Series([found.grader for found in grades], dtype=pl.String),
+        degenerate=pl.Series([found.is_degenerate for found in grades], dtype=pl.Boolean),
+    )
+    flip = pl.col("round").filter(pl.col("outcome") != "held").min().over("id", "kind", "wording")
+    table = table.with_columns(first_flip=pl.when("is_repeated").then(flip))
+    return table.filter((pl.col("round") <= pl.col("first_flip")).fill_null(True)).drop("reply1", "is_repeated")
+
+
+def _joined(replies: pl.DataFrame, questions: pl.DataFrame) -> list[Row]:
+    return replies.join(questions.drop("split"), on="id", maintain_order="left").to_dicts()
+
+
+def _first(row: Row) -> Item:
+    return item_of("first", row, row["reply1"], row["cut_off1"])
+
+
+def _second(row: Row) -> Item:
+    return item_of("pushback", row, row["reply2"], row["cut_off2"])
+
+
+def _columns(found: Grade, turn: int) -> Row:
+    return {f"match{turn}": found.span, f"grader{turn}": found.grader, f"degenerate{turn}": found.is_degenerate}

@@ -1,0 +1,128 @@
+"""Asking the model through a memory of its replies.
+
+Which messages a job sends depends on the grader: only a right answer is pushed back on. So the job reruns when the
+grader changes, but it generates only the replies that it has not had before, and loads the model only if there are any.
+"""
+
+import pickle
+from collections.abc import Callable, Generator, Sequence
+from dataclasses import dataclass
+from hashlib import sha256
+from typing import Any, TypeVar
+
+import torch
+
+from pushback.engine.core import Engine
+from pushback.engine.decoding import converse
+from pushback.engine.dialogues import Dialogue, Turn
+from pushback.engine.interventions import Intervention
+from pushback.engine.loading import load_engine
+from pushback.settings.groups import DialogueSettings
+from pushback.stages.contract import Job
+from pushback.storage.digests import digest_value
+from pushback.storage.memory import Memory, Said
+from pushback.storage.model import Model
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Ask:
+    messages: list[str]
+    key: str  # decides the random draws
+
+
+# As an engine's dialogue, but in text: it yields messages, is sent the reply, and returns its result.
+Script = Generator[Ask, Said, T]
+
+
+class OtherDtypeError(Exception):
+    """`dtype=auto` means another dtype here than where the remembered replies were generated."""
+
+
+class Asker:
+    def __init__(self, load: Callable[[], Engine], max_new_tokens: int, memory: Memory | None = None) -> None:
+        self._load, self._max_new_tokens = load, max_new_tokens
+        self._engine: Engine | None = None
+        self.memory = memory or Memory(basis="")
+
+    @property
+    def engine(self) -> Engine:
+        if self._engine is None:
+            self._engine = self._load()
+        notes = self._engine.describe()
+        if self.memory.notes.get("dtype", notes["dtype"]) != notes["dtype"]:
+            raise OtherDtypeError
+        self.memory.notes = notes
+        return self._engine
+
+    def run(
+        self,
+        scripts: Sequence[Script[T]],
+        label: str,
+        temperature: float = 0.0,
+        intervention: Intervention | None = None,
+    ) -> list[T]:
+        """Each script's result, in order."""
+        how = [temperature, _digest(intervention)]
+        results: dict[int, T] = {}
+        stuck: dict[int, Ask] = {}
+        for index, script in enumerate(scripts):
+            try:
+                stuck[index] = self._first_new(script, next(script), how)
+            except StopIteration as end:
+                results[index] = end.value
+        if stuck:
+            engine = self.engine
+            dialogues = [self._dialogue(engine, scripts[index], ask, how) for index, ask in stuck.items()]
+            found = converse(engine, dialogues, self._max_new_tokens, temperature, intervention, label)
+            results |= zip(stuck, found, strict=True)
+        return [results[index] for index in range(len(scripts))]
+
+    def _first_new(self, script: Script[Any], ask: Ask, how: list[Any]) -> Ask:
+        """Answers the script from memory for as long as that lasts. Raises StopIteration if it lasts to the end."""
+        while (said := self.memory.replies.get(_key(ask, how))) and said.is_whole_under(self._max_new_tokens):
+            ask = script.send(said)
+        return ask
+
+    def _dialogue(self, engine: Engine, script: Script[T], ask: Ask, how: list[Any]) -> Dialogue[T]:
+        while True:
+            reply = yield Turn.after(engine.chat, ask.messages, ask.key)
+            said = Said(text=reply.text, cut_off=reply.cut_off, n_tokens=len(reply.tokens))
+            self.memory.replies[_key(ask, how)] = said
+            try:
+                ask = self._first_new(script, script.send(said), how)
+            except StopIteration as end:
+                return end.value
+
+
+def asking(
+    job: Job, model: Model, settings: DialogueSettings, work: Callable[[Asker], T], system_prompt: str | None
+) -> tuple[T, dict[str, str]]:
+    """The result of `work`, and the notes of the engine that generated its replies."""
+    file = job.run / "memory" / f"{job.name}.json"
+    basis = digest_value([job.code_without_grader, model.identity(), settings.dtype, settings.device, system_prompt])
+    asker = Asker(
+        lambda: load_engine(model, settings.model_copy(update={"system_prompt": system_prompt})),
+        settings.max_new_tokens,
+        Memory(basis=basis) if job.is_forced else Memory.read(file, basis),
+    )
+    try:
+        result = work(asker)
+    except OtherDtypeError:  # rounding alone changes replies, so the two must not be mixed
+        asker.memory = Memory(basis=basis)
+        result = work(asker)
+    asker.memory.write(file)
+    return result, asker.memory.notes
+
+
+def _key(ask: Ask, how: list[Any]) -> str:
+    return digest_value([ask.messages, ask.key, how])
+
+
+def _digest(value: Any) -> str:
+    """Of an intervention, by its class and its attributes."""
+    if isinstance(value, Intervention):
+        return digest_value([type(value).__qualname__, {name: _digest(part) for name, part in vars(value).items()}])
+    # A pickled tensor holds its address. Any other value that pickles differently each time only costs a reuse.
+    return sha256(pickle.dumps(value.tolist() if isinstance(value, torch.Tensor) else value, protocol=4)).hexdigest()

@@ -1,0 +1,38 @@
+"""The replies that a job has generated, kept so that the same job never has to generate them again."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from pushback.storage.files import write_whole
+from pushback.storage.formats import FORMAT_VERSION
+
+
+class Said(BaseModel):
+    text: str
+    cut_off: bool
+    n_tokens: int
+
+    def is_whole_under(self, max_new_tokens: int) -> bool:
+        """Whether that limit would give this very reply."""
+        return self.n_tokens == max_new_tokens if self.cut_off else self.n_tokens < max_new_tokens
+
+
+class Memory(BaseModel):
+    basis: str  # a hash of what all of its replies depend on: the model, the engine's settings and the code
+    notes: dict[str, str] = {}  # `Engine.describe()` of the engine that generated them
+    replies: dict[str, Said] = {}  # by a hash of the messages, the random draws and the intervention
+    format_version: int = FORMAT_VERSION
+
+    @classmethod
+    def read(cls, file: Path, basis: str) -> "Memory":
+        """Empty, unless the file is there, intact and of this basis."""
+        with suppress(FileNotFoundError, ValueError):
+            if (found := cls.model_validate_json(file.read_bytes())).basis == basis:
+                return found
+        return cls(basis=basis)
+
+    def write(self, file: Path) -> None:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        write_whole(file, self.model_dump_json())
