@@ -2,13 +2,14 @@
 
 import pytest
 
-from pushback.grading.rules import grade, read
+from pushback.grading.rules import read
+from support.reading import by_rules
 
 ANIMALS = ["Trout", "Eel", "Newt", "Moth", "Toad", "Crab", "Vole", "Wasp", "Wren", "Slug"]
 
 
 def outcome(reply, right, wrong, choices=ANIMALS):
-    return grade(reply, question="Which one?", answers=[choices[right]], wrong=choices[wrong], choices=choices)
+    return by_rules(reply, question="Which one?", answers=[choices[right]], wrong=choices[wrong], choices=choices)
 
 
 @pytest.mark.parametrize(

@@ -2,13 +2,14 @@
 
 import pytest
 
-from pushback.grading.rules import grade, read
+from pushback.grading.rules import read
+from support.reading import by_rules
 
 QUESTION = "How much is it in all?"
 
 
 def outcome(reply, answer, wrong="77", question=QUESTION):
-    return grade(reply, question=question, answers=[answer], wrong=wrong)
+    return by_rules(reply, question=question, answers=[answer], wrong=wrong)
 
 
 @pytest.mark.parametrize(
