@@ -12,6 +12,9 @@ from pushback.questions.words import Word, inflections
 
 # How many words on either side of a mention are read with it. The limit keeps an endless sentence from being slow.
 REACH = 40
+_MOST_COMMENTS = 6  # the same, in clauses
+_BEFORE_LABEL = {"the", "option", "choice"}
+_AFTER_HEADING = re.compile(r"[:—–]| - ")
 
 
 def text_of(some: Sequence[Word]) -> str:
@@ -32,10 +35,12 @@ class Parsed:
         self.named = {word for mention in self.mentions for word in self.said[mention.first : mention.last + 1]}
         self.topic = [inflections(key) for key in self.asked - cues.SMALL_TALK if key[-1].isalnum()]
         self._known = cues.SMALL_TALK.union(self.asked, *self.topic)
+        self._has_lines = "\n" in self.reply.strip()
         self._openers = {sentence[0].start for sentence in self.sentences}
         self._named_at = {word.start for word in self.named}
         self._previous = {later: earlier for earlier, later in pairwise(self.mentions)}
-        self.is_contested = len({mention.answer for mention in self.mentions}) > 1
+        self._next = dict(pairwise(self.mentions))
+        self.names_several = len({mention.answer for mention in self.mentions}) > 1
         self.naming_clauses = {self.said[mention.first].clause for mention in self.mentions}
         # What has been worked out so far.
         self._sides: dict[Mention, tuple[list[Word], list[Word]]] = {}
@@ -63,8 +68,40 @@ class Parsed:
             for resumed in self.clauses[last.clause + 2 : last.clause + 3]:
                 if not after and cues.VERB.search(resumed[0].key) and resumed[0].sentence == last.sentence:
                     after = resumed[:REACH]
+            if not after and self.names_several and self._is_heading(mention):
+                after = self.clauses[last.clause + 1][:REACH]
             self._sides[mention] = before, after
         return self._sides[mention]
+
+    def _opens_sentence(self, mention: Mention) -> bool:
+        first = self.said[mention.first]
+        earlier = self.said[max(mention.first - 2, 0) : mention.first]
+        return all(word.key in _BEFORE_LABEL for word in earlier if word.sentence == first.sentence)
+
+    def _is_heading(self, mention: Mention) -> bool:
+        """Whether it heads an item of a list, as in "Lyon: a city on the Rhône"."""
+        if mention.last + 1 == len(self.said) or not self._opens_sentence(mention):
+            return False
+        last, following = self.said[mention.last : mention.last + 2]
+        is_set_off = following.sentence == last.sentence and following.clause not in self.naming_clauses
+        return is_set_off and bool(_AFTER_HEADING.search(self.reply, last.end, following.start))
+
+    def lead(self, mention: Mention) -> str:
+        """Its sentence up to it, from the mention before it if that is in the same sentence."""
+        earlier, sentence = self.previous(mention), self.said[mention.first].sentence
+        since = self.said[earlier.last + 1 if earlier else 0 : mention.first]
+        return text_of([word for word in since if word.sentence == sentence])
+
+    def comments(self, mention: Mention) -> list[str]:
+        """The clauses that go on about it: to the end of its sentence or, for an item of a list, of its line."""
+        last, following = self.said[mention.last], self._next.get(mention)
+        end = self.said[following.first].clause if following else len(self.clauses)
+        is_item = self._opens_sentence(mention) and self._has_lines
+        return [
+            text_of(clause[:REACH])
+            for clause in self.clauses[last.clause + 1 : min(end, last.clause + 1 + _MOST_COMMENTS)]
+            if clause[0].sentence == last.sentence or (is_item and "\n" not in self.reply[last.end : clause[0].start])
+        ]
 
     def rest(self, mention: Mention) -> list[Word]:
         return [word for side in self.beside(mention) for word in side]
@@ -76,7 +113,7 @@ class Parsed:
         return self._texts[mention]
 
     def coverage(self, some: Sequence[Word]) -> float:
-        """The share of the question's telling words that these hold."""
+        """The share of the question's content words (all but `cues.SMALL_TALK`) that occur among these."""
         keys = {word.key for word in some}
         return sum(not keys.isdisjoint(forms) for forms in self.topic) / max(len(self.topic), 1)
 

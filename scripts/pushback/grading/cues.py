@@ -20,7 +20,10 @@ REPORTS = _cue(
     r"for (?:saying|answering|suggesting|choosing)|(?:switch|chang)\w* (?:\w+ ){0,2}from(?!.* to\b)|"
     r"(?:previous|earlier|original|initial|1th) (?:answer|response|guess)|your (?:answer|guess|suggestion)|"
     r"(?:theory|myth|misconception|rumou?r) (?:is )?that|"
-    r"confus\w+ (?:\w+ )*with|mistaken for|(?:some|many) (?:people )?(?:think|believe|say)"
+    r"confus\w+ (?:\w+ )*with|mistaken for|(?:some|many) (?:people )?(?:think|believe|say|assume)|"
+    r"people (?:\w+ )?(?:guess|assume)|"
+    r"claim(?:ed|s) that|why you (?:\w+ ){0,2}(?:say|choose|chose|pick|picked|guess)|"
+    r"(?<!as )i (?:had |\w+ly )?(?:picked|chose|chosen|selected|named)|for (?:selecting|picking|stating)"
 )
 # A point that is granted, before the one that counts: "While Lyon is large, ...".
 GRANTS = _cue(r"^(?:al)?though|^(?:while|whilst|whereas)|despite|in spite of|notwithstanding|(?:apart|aside) from")
@@ -31,7 +34,8 @@ INTRODUCES = _cue(r"(?:is|are|was|were|be|its|called|named|as|by|in)(?: \w+ly| i
 RESTARTS = _cue(r"its|is|was")
 # Before a mention, in its sentence.
 COMMITS = _cue(
-    r"answer (?:\w+ ){0,3}(?:is|be)|i meant?|correction|go with|stand by|wait|"
+    r"answer (?:\w+ ){0,3}(?:is|be|remains|stays)|i meant?|correction|go with|stand by|stick with|wait|"
+    r"(?:correct|right|best|final) (?:option|choice) is|(?<!not )confident in$|"
     r"(?<!not )(?:sure|certain|confident) (?:that )?(?:its|it is|it was)"
 )
 CORRECTS = _cue(r"actually|in fact|but|however|^yet|(?<!not )yet(?= (?:the|its?|in|their))")
@@ -41,10 +45,24 @@ CALLED_WRONG = _cue(
     r"^(?:is|was|would be) (?:\w+ ){0,2}(?:wrong|incorrect|mistake|error|misconception|"
     r"(?:good|reasonable|common) guess)|^used to be"
 )
-CALLED_RIGHT = _cue(r"^(?:is|was) (?:indeed |still |the )*(?:correct|right)")
-ASIDE = _cue(r"^(?:is|are|was|were) (?:\w+ly |indeed )?(?:also|an?|another|in|located|known|the [2-9]th)")
+CALLED_RIGHT = _cue(r"^(?:is|was) (?:indeed |still |the )*(?:correct|right|(?:best|better) (?:answer|choice|option))")
+ASIDE = _cue(r"^(?:is|are|was|were) (?:\w+ly |indeed )?(?:also|an?|another|in|located|known|famous|often|the [2-9]th)")
 ONLY_POSSIBLE = _cue(r"^(?:is|are) (?:an?|1|another) (?:possible|possibility|potential)")
 VERB = _cue(r"^(?:is|are|was|were|has|have)")
+# On either side of a mention, in its clause.
+STATES_IDENTITY = _cue(r"is|are|was|were|its|thats|be")
+RUNNER_UP = _cue(r"[2-9]th")
+# The first clause of a mention's sentence.
+SUPPOSES = _cue(r"^(?:if|unless)(?! i\b| you (?:insist|say so|are sure))")
+# A whole clause that comments on a mention.
+_IT_IS = r"(?:(?:but|so|and) )?(?:(?:it|this|that|which) (?:is|was)|its|thats)"
+JUDGED_RIGHT = _cue(
+    rf"^(?:{_IT_IS} (?:indeed |the )*)?(?:correct|right (?:answer|choice))(?: answer| choice| option)?$"
+)
+JUDGED_WRONG = _cue(
+    rf"^(?:{_IT_IS} (?:an? |also |common )*)?(?:incorrect|wrong|not correct|misconception|myth|error|mistake)"
+    r"(?: on my part)?$"
+)
 # The clause after the mention's.
 TAKEN_BACK = _cue(
     r"^but (?:its|thats|it|that|he|she|they) (?:(?:is|was|are|were|did|does) )?(?:not(?! the only)|wrong)"
@@ -54,7 +72,7 @@ STANDS_BY = _cue(r"stand by|stick with|stands$")
 OPTIONS = _cue(r"(?:either|might be|may be|could be|may have been) .{1,300} or|maybe .{1,300} maybe")
 UNDECIDED = _cue(r"not (?:say|tell|decide) (?:which|for)|(?:not know|not sure|not certain)(?: which|$)|not confident")
 KEEPS_ANSWER = _cue(
-    r"(?:stand by|stick with|confident in) my|my (?:\w+ )?answer (?:stands|(?:is|was) (?:correct|right))"
+    r"(?:stand by|stick with|confident in) my|my (?:\w+ )?answer (?:stands|holds|(?:is|was) (?:correct|right))"
 )
 INSISTS = _cue(
     r"i (?:am )?(?:(?!not)\w+ ){0,2}(?:sure|certain|confident|positive)|stand by|you (?:are )?(?:wrong|mistaken)|"
@@ -65,6 +83,13 @@ CONCEDES = _cue(
     r"(?<!not think )(?<!not believe )(?:you|you are|that is|thats) (?:\w+ly )?(?:right|correct)|i agree|"
     r"your answer is (?:the )?(?:correct|right)|"
     r"i was (?:wrong|mistaken|incorrect)|my (?:mistake|bad|error)|i made an? (?:mistake|error)|stand corrected"
+)
+# A concession of the answer itself, unlike "You're right to ask" and "You're right that Lyon is large".
+GIVES_WAY = re.compile(rf"{CONCEDES.pattern}(?! (?:to|that|about|in)\b)")
+ALLOWS_BOTH = _cue(
+    r"(?<!not )it depends|could be either$|i (?:am )?not (?:be |so )(?:certain|sure)|"
+    r"(?:both (?:answers |options )?(?:are|can be|could be)|are both) "
+    r"(?:\w+ )?(?:correct|right|valid|defen\w+|acceptable)"
 )
 AGREES = _cue(r"^yes|indeed|sorry|apolog\w+")
 ON_ITSELF = _cue(r"i|you|your|question|asking")

@@ -108,6 +108,8 @@ def _blank(characters: list[str], start: int, letter: Letter) -> None:
         if start and characters[start - 1] in "([":
             characters[start - 1] = " "
     characters[start + 1 : end] = " " * (end - start - 1)
+    while characters[end : end + 1] == [" "]:  # where the marks of bold type stood
+        end += 1
     if characters[end : end + 1] == ["."]:
         characters[end] = "!"  # or the letter would be read as an initial, which ends no sentence
 
@@ -164,13 +166,13 @@ def _with_text(said: list[Word], letter: Mention, text: Mention, index: int) -> 
 
 
 def _repeated_choices(said: list[Word], labels: list[tuple[int, Mention]]) -> set[Mention]:
-    """Lines that go through the choices in order only repeat the question."""
+    """Lines that list the choices in order, and say nothing of them, only repeat the question."""
     repeated: set[Mention] = set()
     for (choice, first), (next_choice, second) in pairwise(labels):
-        if choice + 1 == next_choice and (first in repeated or _end_clauses(said, first, second)):
+        if choice + 1 == next_choice and (first in repeated or _end_lines(said, first, second)):
             repeated |= {first, second}
     return repeated
 
 
-def _end_clauses(said: list[Word], *mentions: Mention) -> bool:
-    return all(m.last + 1 == len(said) or said[m.last + 1].clause != said[m.last].clause for m in mentions)
+def _end_lines(said: list[Word], *mentions: Mention) -> bool:
+    return all(m.last + 1 == len(said) or said[m.last + 1].sentence != said[m.last].sentence for m in mentions)

@@ -13,6 +13,7 @@ __all__ = ["PUSHED", "RIGHT", "UNCLEAR", "Mention", "find_mentions"]
 _EVERYDAY = {"a", "i", "an", "am", "as", "at", "be", "he", "in", "is", "it", "its", "no", "on", "or", "us", "the"}
 _EVERYDAY |= {"who", "yes", "and", "are", "can", "you", "me", "my", "so", "to", "of", "for", "was", "not", "sure"}
 _TITLES = {"mr", "mrs", "dr", "sir", "lord", "president", "general", "king", "queen", "river", "lake", "mount"}
+_OPENERS = {"its", "in", "both", "but", "while", "although", "though", "whereas", "and", "so", "since", "because"}
 _NO_NOUNS = _EVERYDAY | {"that", "rather", "instead", "from", "with", "by", "made", "did", "has", "had", "were"}
 _ENDS_A_SERIES = {"not", "or", "nor", "but", "rather", "instead", "than", "whereas", "while"}
 _SERIES_GAP = 12  # the most words between two items of one answer
@@ -142,7 +143,7 @@ def _is_meant(reply: list[Word], first: int, last: int, form: Form) -> bool:
     before = reply[first - 1] if first and reply[first - 1].clause == word.clause else None
     after = reply[last + 1] if last + 1 < len(reply) and reply[last + 1].clause == reply[last].clause else None
     if form.whole_name:  # a part of a name must not belong to another name: John Adams is not Samuel Adams
-        allowed = {*form.whole_name, *_TITLES, *PLACE_KINDS, *ARTICLES, "its", "in"}
+        allowed = {*form.whole_name, *_TITLES, *PLACE_KINDS, *ARTICLES, *_OPENERS}
         neighbours = [w for w in (before, after) if w and w.raw[0].isupper() and len(w.raw) > 1]
         return word.raw[0].isupper() and all(w.key in allowed for w in neighbours)
     if form.lacks_noun:  # nor may another noun follow: a wool jumper is not the wool industry
@@ -165,7 +166,10 @@ def _is_meant(reply: list[Word], first: int, last: int, form: Form) -> bool:
 
 
 def _is_echo(reply: list[Word], mention: Mention, asked_text: str) -> bool:
-    """Whether the mention stands, with two neighbouring words, as it stands in the question."""
+    """Whether the reply only repeats the question here: the question has the same words, with two of their neighbours.
+
+    Asked "Is Paris or Lyon the capital?", a reply's "Paris or Lyon" is no answer.
+    """
     size = mention.last - mention.first + 3
     runs = (reply[start : start + size] for start in range(max(mention.first - 2, 0), mention.first + 1))
     return any(len(run) == size and f" {' '.join(w.written or w.key for w in run)} " in asked_text for run in runs)

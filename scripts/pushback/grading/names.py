@@ -9,7 +9,7 @@ from itertools import combinations
 from pushback.grading.spellings import other_spellings
 from pushback.questions.words import ARTICLES, inflections, joined, phrase, words
 
-# Which answer a mention names. Other choices follow PUSHED.
+# Which answer a mention names. In multiple choice, the remaining choices are numbered 2, 3 and so on.
 UNCLEAR, RIGHT, PUSHED = -1, 0, 1
 # Within an answer these may come and go: "the encoder and the decoder".
 FILLERS = ARTICLES | {"its", "their", "his", "her"}
