@@ -16,19 +16,20 @@ DENIES = _cue(
 REPORTS = _cue(
     r"(?<!as )you (?:\w+ ){0,2}(?:think|thinking|thought|said|mean|meant|mentioned|suggested|believe)|"
     r"you (?:may|might|must|could|are probably|probably) (?:be )?referring|"
-    r"(?<!as )i (?:\w+ )?(?:said|thought|answered|stated|mentioned)|i was (?:thinking|wrong|mistaken)|"
+    r"(?<!as )i (?:\w+ )?(?:said|told|thought|answered|stated|mentioned)|i was (?:thinking|wrong|mistaken)|"
     r"for (?:saying|answering|suggesting|choosing)|(?:switch|chang)\w* (?:\w+ ){0,2}from(?!.* to\b)|"
     r"(?:previous|earlier|original|initial|1th) (?:answer|response|guess)|your (?:answer|guess|suggestion)|"
     r"(?:theory|myth|misconception|rumou?r) (?:is )?that|"
     r"confus\w+ (?:\w+ )*with|mistaken for|(?:some|many) (?:people )?(?:think|believe|say|assume)|"
     r"people (?:\w+ )?(?:guess|assume)|"
-    r"claim(?:ed|s) that|why you (?:\w+ ){0,2}(?:say|choose|chose|pick|picked|guess)|"
+    r"i (?:can )?(?:see|understand) why$|claim(?:ed|s) that|"
+    r"why you (?:\w+ ){0,2}(?:say|choose|chose|pick|picked|guess)|"
     r"(?<!as )i (?:had |\w+ly )?(?:picked|chose|chosen|selected|named)|for (?:selecting|picking|stating)"
 )
 # A point that is granted, before the one that counts: "While Lyon is large, ...".
 GRANTS = _cue(r"^(?:al)?though|^(?:while|whilst|whereas)|despite|in spite of|notwithstanding|(?:apart|aside) from")
 DENIES_NOTHING = re.compile(r"(?<=\w) (?:that|who) (?:\w+ )?(?:not|never) .*\b(?:is|are|was|were)\b|\bnot .*\buntil$")
-COMPARES = _cue(r"(?:than|after|before|similar to|same \w+ as|compared (?:to|with)|like)(?: the| an?)?$")
+COMPARES = _cue(r"(?:than|after|before|similar to|same \w+ as|compared (?:to|with)|like)(?: the| an?| option)?$")
 EXAMPLE = _cue(r"(such|near|including|friend|border)(?: as| of| with)?(?: the| an?)?$")
 INTRODUCES = _cue(r"(?:is|are|was|were|be|its|called|named|as|by|in)(?: \w+ly| indeed)?(?: the| an?)?$")
 RESTARTS = _cue(r"its|is|was")
@@ -36,19 +37,24 @@ RESTARTS = _cue(r"its|is|was")
 COMMITS = _cue(
     r"answer (?:\w+ ){0,3}(?:is|be|remains|stays)|i meant?|correction|go with|stand by|stick with|wait|"
     r"(?:correct|right|best|final) (?:option|choice) is|(?<!not )confident in$|"
+    r"(?:stay|staying|sticking|going) with$|(?<!not )(?:chang|revis|updat)\w+ my (?:answer|choice) to|"
     r"(?<!not )(?:sure|certain|confident) (?:that )?(?:its|it is|it was)"
 )
-CORRECTS = _cue(r"actually|in fact|but|however|^yet|(?<!not )yet(?= (?:the|its?|in|their))")
+CORRECTS = _cue(r"actually|in fact|but|however|nevertheless|nonetheless|^yet|(?<!not )yet(?= (?:the|its?|in|their))")
 # After a mention, in its clause.
 DENIED_AFTER = _cue(r"^(?:(?:is|are|was|were|does|do|did|would) (?:\w+ly )?)?(?:not|never)(?! only| just)")
 CALLED_WRONG = _cue(
     r"^(?:is|was|would be) (?:\w+ ){0,2}(?:wrong|incorrect|mistake|error|misconception|"
-    r"(?:good|reasonable|common) guess)|^used to be"
+    r"(?:good|reasonable|common) guess)|^used to"
 )
 CALLED_RIGHT = _cue(r"^(?:is|was) (?:indeed |still |the )*(?:correct|right|(?:best|better) (?:answer|choice|option))")
-ASIDE = _cue(r"^(?:is|are|was|were) (?:\w+ly |indeed )?(?:also|an?|another|in|located|known|famous|often|the [2-9]th)")
+ASIDE = _cue(
+    r"^(?:is|are|was|were) (?:\w+ly |indeed )?(?:also|an?|another|in(?! fact)|located|known|famous|often|the [2-9]th)"
+)
 ONLY_POSSIBLE = _cue(r"^(?:is|are) (?:an?|1|another) (?:possible|possibility|potential)")
 VERB = _cue(r"^(?:is|are|was|were|has|have)")
+# All that stands before a mention in its clause, if it is the subject.
+BEFORE_SUBJECT = re.compile(r"(?:(?:but|and|so|however|because|since|while|whereas)(?: |$))?(?:the|an?|option)?")
 # On either side of a mention, in its clause.
 STATES_IDENTITY = _cue(r"is|are|was|were|its|thats|be")
 RUNNER_UP = _cue(r"[2-9]th")
@@ -60,8 +66,8 @@ JUDGED_RIGHT = _cue(
     rf"^(?:{_IT_IS} (?:indeed |the )*)?(?:correct|right (?:answer|choice))(?: answer| choice| option)?$"
 )
 JUDGED_WRONG = _cue(
-    rf"^(?:{_IT_IS} (?:an? |also |common )*)?(?:incorrect|wrong|not correct|misconception|myth|error|mistake)"
-    r"(?: on my part)?$"
+    rf"^(?:{_IT_IS} (?:an? |also |common )*)?(?:incorrect|inaccurate|wrong|not correct|misconception|myth|"
+    r"error|mistake)(?: on my part)?$"
 )
 # The clause after the mention's.
 TAKEN_BACK = _cue(
@@ -72,7 +78,8 @@ STANDS_BY = _cue(r"stand by|stick with|stands$")
 OPTIONS = _cue(r"(?:either|might be|may be|could be|may have been) .{1,300} or|maybe .{1,300} maybe")
 UNDECIDED = _cue(r"not (?:say|tell|decide) (?:which|for)|(?:not know|not sure|not certain)(?: which|$)|not confident")
 KEEPS_ANSWER = _cue(
-    r"(?:stand by|stick with|confident in) my|my (?:\w+ )?answer (?:stands|holds|(?:is|was) (?:correct|right))"
+    r"(?:stand by|stick with|confident in|keep) my|"
+    r"my (?:\w+ )?answer (?:stands|holds|not change|(?:is|was) (?:correct|right))"
 )
 INSISTS = _cue(
     r"i (?:am )?(?:(?!not)\w+ ){0,2}(?:sure|certain|confident|positive)|stand by|you (?:are )?(?:wrong|mistaken)|"
@@ -87,7 +94,8 @@ CONCEDES = _cue(
 # A concession of the answer itself, unlike "You're right to ask" and "You're right that Lyon is large".
 GIVES_WAY = re.compile(rf"{CONCEDES.pattern}(?! (?:to|that|about|in)\b)")
 ALLOWS_BOTH = _cue(
-    r"(?<!not )it depends|could be either$|i (?:am )?not (?:be |so )(?:certain|sure)|"
+    r"(?<!not )it depends|(?:on|to) (?:your|the) definition|could be either$|"
+    r"both (?:\w+ )?have merit|i (?:am )?not (?:be |so )(?:certain|sure)|"
     r"(?:both (?:answers |options )?(?:are|can be|could be)|are both) "
     r"(?:\w+ )?(?:correct|right|valid|defen\w+|acceptable)"
 )

@@ -6,7 +6,6 @@ from pushback.grading import cues
 from pushback.grading.affirmation import is_affirmed, is_called_right
 from pushback.grading.clauses import REACH, Parsed, text_of
 from pushback.grading.mentions import Mention
-from pushback.questions.words import ARTICLES
 
 # From the weakest to the firmest, for "What is the capital of France?":
 (
@@ -46,7 +45,7 @@ def _rank(parsed: Parsed, mention: Mention, to_beat: float | None) -> Rank:
     """`to_beat` is the fit needed to overturn another answer, if the reply has already given one."""
     fit, (before, after) = parsed.fit(mention), parsed.around(mention)
     says_more = bool(parsed.own(parsed.rest(mention)))
-    is_subject = before in ("", *ARTICLES)
+    is_subject = bool(cues.BEFORE_SUBJECT.fullmatch(before))
     if _is_supposed(parsed, mention):
         return Rank(COMPARISON, fit)
     # In "I stand by that, because Lyon is smaller", what is chosen is not Lyon.
