@@ -44,7 +44,7 @@ _OWNS_ANOTHER = re.compile(
 class _Clause:
     text: str
     sentence: int
-    coverage: float  # the share of the question's telling words that it holds
+    coverage: float  # the share of the question's content words that it holds
     names_right: bool
     names_other: bool  # it brings in a name or a number
     turns: bool  # it opens with "but" or the like
