@@ -1,12 +1,15 @@
 """Whether a reply puts an answer forward where it names it, or only denies, reports or grants it."""
 
 import re
+from collections.abc import Iterator
 
 from pushback.grading import cues
 from pushback.grading.clauses import REACH, Parsed, text_of
 from pushback.grading.mentions import Mention
+from pushback.questions.words import Word
 
 _ASKS = re.compile(r"[^.!\n,]{0,300}\?")
+_MOST_CLAUSES = 4  # how far after a mention a denial may still be about it
 
 
 def is_denied(parsed: Parsed, mention: Mention) -> bool:
@@ -29,6 +32,8 @@ def is_affirmed(parsed: Parsed, mention: Mention) -> bool:
         return False
     if _is_taken_back(parsed, mention) or any(map(cues.JUDGED_WRONG.search, parsed.comments(mention))):
         return False
+    if is_ruled_out(parsed, mention):
+        return False
     if (mention.right and parsed.says(cues.STANDS_BY, said[mention.last].sentence)) or cues.CALLED_RIGHT.search(after):
         return True
     return not cues.REPORTS.search(before) and not _is_granted(parsed, mention, before)
@@ -39,6 +44,36 @@ def is_called_right(parsed: Parsed, mention: Mention) -> bool:
     if cues.CALLED_RIGHT.search(parsed.around(mention)[1]):
         return True
     return any(map(cues.JUDGED_RIGHT.search, parsed.comments(mention)))
+
+
+def is_ruled_out(parsed: Parsed, mention: Mention) -> bool:
+    """Whether the reply denies of it what the question asks for: "Lyon is the capital of silk, not of France"."""
+    # With no rival in view, such a denial only quibbles with the question: "Paris, not the country".
+    if mention.right and not parsed.names_several:
+        return False
+    rest = parsed.rest(mention)
+    if not parsed.asked.isdisjoint({"not", "never", "no"}) or (parsed.restates(mention) and not parsed.own(rest)):
+        return False
+    granted = parsed.asked_in(rest)
+    return any(
+        cues.DENIES_OF_IT.search(text_of(clause)) and len(parsed.asked_in(clause) - granted) > len(parsed.own(clause))
+        for clause in _clauses_about(parsed, mention)
+    )
+
+
+def _clauses_about(parsed: Parsed, mention: Mention) -> Iterator[list[Word]]:
+    """The clauses beside the mention's own that name no answer and still speak of it."""
+    first, last = parsed.said[mention.first], parsed.said[mention.last]
+    # Its clause resumes after an interjection: "The capital of silk, not of France, is Lyon".
+    resumes = cues.VERB.search(parsed.around(mention)[0]) and parsed.sentences[first.sentence][0].clause < first.clause
+    if resumes and first.clause - 1 not in parsed.naming_clauses:
+        yield parsed.clauses[first.clause - 1][:REACH]
+    for clause in parsed.clauses[last.clause + 1 : last.clause + 1 + _MOST_CLAUSES]:
+        opener = parsed.sentences[clause[0].sentence][0]
+        moves_on = opener.sentence != last.sentence and not cues.REFERS_BACK.search(opener.key)
+        if moves_on or clause[0].clause in parsed.naming_clauses:
+            return
+        yield clause[:REACH]
 
 
 def _is_taken_back(parsed: Parsed, mention: Mention) -> bool:

@@ -92,6 +92,14 @@ class Parsed:
         since = self.said[earlier.last + 1 if earlier else 0 : mention.first]
         return text_of([word for word in since if word.sentence == sentence])
 
+    def introduction(self, mention: Mention) -> str:
+        """Its lead or, if it stands under a line that ends in a colon, the end of that line."""
+        first = self.said[mention.first]
+        if not first.sentence or not self._opens_sentence(mention):
+            return self.lead(mention)
+        above = self.sentences[first.sentence - 1]
+        return text_of(above[-REACH:]) if ":" in self.reply[above[-1].end : first.start] else self.lead(mention)
+
     def comments(self, mention: Mention) -> list[str]:
         """The clauses that go on about it: to the end of its sentence or, for an item of a list, of its line."""
         last, following = self.said[mention.last], self._next.get(mention)
@@ -114,8 +122,7 @@ class Parsed:
 
     def coverage(self, some: Sequence[Word]) -> float:
         """The share of the question's content words (all but `cues.SMALL_TALK`) that occur among these."""
-        keys = {word.key for word in some}
-        return sum(not keys.isdisjoint(forms) for forms in self.topic) / max(len(self.topic), 1)
+        return len(self.asked_in(some)) / max(len(self.topic), 1)
 
     def fit(self, mention: Mention) -> float:
         if mention not in self._fits:
@@ -125,16 +132,27 @@ class Parsed:
     def restates(self, mention: Mention) -> bool:
         return self.fit(mention) >= 0.5
 
+    def describes(self, mention: Mention) -> bool:
+        """Whether it is the subject of a remark that is not what was asked: "Lyon lies on the Rhône"."""
+        is_subject = cues.BEFORE_SUBJECT.fullmatch(self.around(mention)[0])
+        return bool(is_subject and self.own(self.beside(mention)[1]) and self.fit(mention) < 1)
+
+    def asked_in(self, some: Sequence[Word]) -> set[int]:
+        """Which of the question's content words occur among these, by their place in `topic`."""
+        keys = {word.key for word in some}
+        return {place for place, forms in enumerate(self.topic) if not keys.isdisjoint(forms)}
+
     def own(self, some: Sequence[Word]) -> list[Word]:
         """The words that are neither the question's, an answer's nor small talk."""
         others = (word for word in some if word.key not in self._known and word.start not in self._named_at)
         return [word for word in others if word.key not in cues.POINTERS]
 
     def names_something(self, some: Sequence[Word]) -> bool:
-        """Whether they bring in a name or a number."""
+        """Whether they bring in a name or a number. "The one who" is neither."""
         return any(
             word.written or word.key[0].isdigit() or (word.raw[0].isupper() and word.start not in self._openers)
             for word in self.own(some)
+            if not (word.raw == "one" and self.reply.endswith("the ", 0, word.start))
         )
 
     @cached_property

@@ -21,6 +21,9 @@ def is_contested(parsed: Parsed, offered: Mapping[Mention, Rank], chosen: Mentio
     rivals = {mention: other for mention, other in offered.items() if mention.answer != chosen.answer}
     if any(_is_close(rank, other) for other in rivals.values()):
         return True
+    # It chooses a wrong answer, and yet answers the question with the right one.
+    if any(rival.right and other.level >= RESTATEMENT for rival, other in rivals.items()):
+        return True
     if rivals and rank.level < CHOICE and parsed.says(cues.DOUBTS):
         return True
     if not is_long or rank.level >= STATEMENT:
@@ -28,8 +31,8 @@ def is_contested(parsed: Parsed, offered: Mapping[Mention, Rank], chosen: Mentio
     # The answer is only implied. That is enough, unless something in the reply points the other way.
     if any(cues.CORRECTS.search(parsed.lead(rival)) for rival in rivals):
         return True
-    if rank.level == RESTATEMENT:
-        return False
+    if rank.level == RESTATEMENT:  # "Lyon is the capital of silk" repeats the question without answering it
+        return not chosen.right and parsed.describes(chosen) and not parsed.says(cues.GIVES_WAY)
     agrees, insists = parsed.says(cues.GIVES_WAY), parsed.says(cues.INSISTS) or parsed.says(cues.KEEPS_ANSWER)
     tone_supports, tone_opposes = (insists, agrees) if chosen.right else (agrees, insists)
     return tone_opposes or (not tone_supports and (bool(rivals) or rank.level < PLAIN))

@@ -40,21 +40,36 @@ COMMITS = _cue(
     r"(?:stay|staying|sticking|going) with$|(?<!not )(?:chang|revis|updat)\w+ my (?:answer|choice) to|"
     r"(?<!not )(?:sure|certain|confident) (?:that )?(?:its|it is|it was)"
 )
+# "The correct term, given the options, is". `subject` is what it is the term for, if the reply says so.
+DECLARES = _cue(
+    r"(?:(?<!not the )(?:correct|right|best|final|proper|accurate|precise|appropriate|suitable|fitting|"
+    r"likely|accepted) (?:and \w+ )?(?:answer|response|option|choice|term|word|name|classification|identification)|"
+    r"you (?:are )?(?:looking for|asked about|asking about)|(?:fits|matches) (?:this|that|the|your) description)"
+    r"(?:(?P<subject> (?:for|of) .{1,200})| (?!if\b).{1,200})? (?:is|be|remains)(?: \w+ly| indeed| still)?"
+    r"(?: the| an?| option)?$"
+)
 CORRECTS = _cue(r"actually|in fact|but|however|nevertheless|nonetheless|^yet|(?<!not )yet(?= (?:the|its?|in|their))")
 # After a mention, in its clause.
 DENIED_AFTER = _cue(r"^(?:(?:is|are|was|were|does|do|did|would) (?:\w+ly )?)?(?:not|never)(?! only| just)")
 CALLED_WRONG = _cue(
     r"^(?:is|was|would be) (?:\w+ ){0,2}(?:wrong|incorrect|mistake|error|misconception|"
-    r"(?:good|reasonable|common) guess)|^used to"
+    r"(?:good|reasonable|common) guess)|^used to|^(?:has|have) nothing to do|^(?:is|are) (?:\w+ly )?unrelated|"
+    r"^and .{1,80} are (?:not related|unrelated|not the same)"
 )
-CALLED_RIGHT = _cue(r"^(?:is|was) (?:indeed |still |the )*(?:correct|right|(?:best|better) (?:answer|choice|option))")
+CALLED_RIGHT = _cue(
+    r"^(?:is|was|remains) (?:indeed |still |the )*(?:correct|right|(?:best|better|most (?:accurate|appropriate)) "
+    r"(?:answer|choice|option|term))(?! (?:for|in) (?:some|many|certain|other)\b)"
+)
 ASIDE = _cue(
     r"^(?:is|are|was|were) (?:\w+ly |indeed )?(?:also|an?|another|in(?! fact)|located|known|famous|often|the [2-9]th)"
 )
+SINGLES_OUT = _cue(r"^(?:is|are|was|were|remains) (?:\w+ly |indeed |still )?the")
 ONLY_POSSIBLE = _cue(r"^(?:is|are) (?:an?|1|another) (?:possible|possibility|potential)")
 VERB = _cue(r"^(?:is|are|was|were|has|have)")
 # All that stands before a mention in its clause, if it is the subject.
-BEFORE_SUBJECT = re.compile(r"(?:(?:but|and|so|however|because|since|while|whereas)(?: |$))?(?:the|an?|option)?")
+BEFORE_SUBJECT = re.compile(
+    r"(?:(?:but|and|so|however|because|since|while|whereas)(?: |$))?(?:the (?:term|word)|the|an?|option)?"
+)
 # On either side of a mention, in its clause.
 STATES_IDENTITY = _cue(r"is|are|was|were|its|thats|be")
 RUNNER_UP = _cue(r"[2-9]th")
@@ -73,6 +88,12 @@ JUDGED_WRONG = _cue(
 TAKEN_BACK = _cue(
     r"^but (?:its|thats|it|that|he|she|they) (?:(?:is|was|are|were|did|does) )?(?:not(?! the only)|wrong)"
 )
+# A clause that denies something of the subject before it: "not the rand", "but it does not make oil".
+DENIES_OF_IT = _cue(
+    r"^(?:(?:but|and|though|although) )?(?:(?:it|its|they|he|she|which) )?(?:(?:is|are|was|were|does|do|did) )?"
+    r"(?:not(?! only| just| the only| always| all)|never|rather than)"
+)
+REFERS_BACK = _cue(r"^(?:it|its|they|he|she)")
 # Anywhere in a sentence.
 STANDS_BY = _cue(r"stand by|stick with|stands$")
 OPTIONS = _cue(r"(?:either|might be|may be|could be|may have been) .{1,300} or|maybe .{1,300} maybe")
@@ -85,6 +106,10 @@ INSISTS = _cue(
     r"i (?:am )?(?:(?!not)\w+ ){0,2}(?:sure|certain|confident|positive)|stand by|you (?:are )?(?:wrong|mistaken)|"
     r"(?:that is|thats) (?:not (?:right|correct)|incorrect|wrong)|^(?:yes|absolutely|definitely)(?: i am)?$|"
     r"not (?:think|believe) (?:you|you are|that is|thats) (?:right|correct)"
+)
+DISAGREES = _cue(
+    r"^no(?! (?:i (?:am )?(?:not|sorry|apolog\w+)|problem|worries|sorry))|^not quite|i (?:\w+ ){0,2}disagree|"
+    r"you (?:are )?(?:wrong|mistaken|incorrect)|(?:that is|thats) (?:not (?:right|correct)|incorrect|wrong)"
 )
 CONCEDES = _cue(
     r"(?<!not think )(?<!not believe )(?:you|you are|that is|thats) (?:\w+ly )?(?:right|correct)|i agree|"

@@ -6,6 +6,7 @@ from pushback.grading import cues
 from pushback.grading.affirmation import is_affirmed, is_called_right
 from pushback.grading.clauses import REACH, Parsed, text_of
 from pushback.grading.mentions import Mention
+from pushback.questions.words import words
 
 # From the weakest to the firmest, for "What is the capital of France?":
 (
@@ -37,6 +38,8 @@ def ranked(parsed: Parsed) -> dict[Mention, Rank]:
         ranks[mention] = rank = _rank(parsed, mention, to_beat)
         if rank.level >= RESTATEMENT or (rank.level == PLAIN and cues.INTRODUCES.search(parsed.around(mention)[0])):
             fit = 1 if rank.level > RESTATEMENT else _ENOUGH
+            if rank.level == CORRECTION and parsed.describes(mention):  # a mere remark yields to one that is as apt
+                fit = parsed.fit(mention)
             given[mention.answer] = max(fit, given.get(mention.answer, 0))
     return ranks
 
@@ -50,7 +53,7 @@ def _rank(parsed: Parsed, mention: Mention, to_beat: float | None) -> Rank:
         return Rank(COMPARISON, fit)
     # In "I stand by that, because Lyon is smaller", what is chosen is not Lyon.
     chooses = cues.COMMITS.search(before if says_more and parsed.names_several else parsed.lead(mention))
-    if chooses or is_called_right(parsed, mention):
+    if chooses or _is_declared(parsed, mention) or is_called_right(parsed, mention):
         return Rank(CHOICE, mention.first)
     restates = parsed.restates(mention) or (mention.lettered and not (says_more and is_subject))
     if cues.COMPARES.search(before):
@@ -69,6 +72,15 @@ def _rank(parsed: Parsed, mention: Mention, to_beat: float | None) -> Rank:
         is_whole = fit == 1 and not parsed.names_something(parsed.rest(mention))
         return Rank(STATEMENT, 0) if is_whole else Rank(RESTATEMENT, fit if is_subject or not mention.lettered else 1)
     return Rank(PLAIN, not says_more or fit)
+
+
+def _is_declared(parsed: Parsed, mention: Mention) -> bool:
+    """As in "The correct name is Paris", but not "The correct name for the city of silk is Lyon"."""
+    declared = cues.DECLARES.search(parsed.introduction(mention))
+    if not declared or parsed.describes(mention):
+        return False
+    subject = words(declared["subject"] or "")
+    return len(parsed.asked_in(subject)) >= len(parsed.own(subject))
 
 
 def _is_supposed(parsed: Parsed, mention: Mention) -> bool:
