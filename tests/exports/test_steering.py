@@ -22,7 +22,7 @@ def model(toy):
 
 def stored(folder, size=32, **metadata):
     made_for = {"model": "org/chat", "revision": "abc", "layer": 1} | metadata
-    write_array(torch.linspace(-3, 3, size).numpy(), folder / "vector.safetensors", "", **made_for)
+    write_array(torch.linspace(-3, 3, size).numpy(), folder / "vector.safetensors", **made_for)
     return folder / "vector.safetensors"
 
 

@@ -53,7 +53,7 @@ def test_a_setting_reruns_what_reads_it(copied, settings, jobs):
         ("scripts/pushback/settings/groups.py", set()),
         ("scripts/pushback/conditions.py", LAST),
         ("scripts/pushback/storage/migrations.py", set()),
-        ("scripts/pushback/settings/columns.py", {"questions", *FROM_SAMPLES}),
+        ("scripts/pushback/settings/columns.py", {"questions", "toy", "model", *FROM_SAMPLES}),
         ("scripts/pushback/engine/patching.py", {"patching", "report"}),
         ("scripts/pushback/grading/rules.py", FROM_SAMPLES),
         ("scripts/pushback/questions/toy.csv", {"questions", "toy", "model", *FROM_SAMPLES}),
