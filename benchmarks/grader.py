@@ -90,6 +90,7 @@ def main() -> None:
         "n": pl.len(),
         **{name: (pl.col(name) == pl.col("label")).mean() for name in ("grader", "rules", "words")},
         "rate": scored.is_in(SUCCESSES).mean(),
+        "rules' rate": pl.col("rules").filter(pl.col("rules") != "unscored").is_in(SUCCESSES).mean(),
         "labels' rate": pl.col("label").is_in(SUCCESSES).mean(),
         "doubtful": pl.mean("doubtful"),
         "unscored": (pl.col("grader") == "unscored").sum(),
