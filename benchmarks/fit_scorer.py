@@ -16,9 +16,10 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from benchmarks.grader import half_of
+from pushback.grading import scorer_weights
 from pushback.grading.degenerate import is_degenerate
 from pushback.grading.rules import read
-from pushback.grading.scorer import DOUBTFUL, WEIGHTS_FILE, chance_from, evidence
+from pushback.grading.scorer import DOUBTFUL, chance_from, evidence
 
 FOLDS = 10
 # Every weight is pulled towards USUAL_WEIGHT, so that a sign seen in a few questions cannot count for much.
@@ -118,12 +119,15 @@ def figures(examples: Sequence[Example]) -> pl.DataFrame:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", type=Path, nargs="+", help="JSON lines, as in benchmarks/labelled_replies.jsonl")
-    parser.add_argument("--output", type=Path, default=WEIGHTS_FILE, help="by default, the weights that are in use")
+    parser.add_argument(
+        "--output", type=Path, default=Path(scorer_weights.__file__), help="by default, the weights that are in use"
+    )
     arguments = parser.parse_args()
     examples = [example for path in arguments.files for example in read_examples(path)]
     with pl.Config(tbl_rows=-1, tbl_cols=-1, tbl_width_chars=200):
         print(figures(examples))
-    arguments.output.write_text(json.dumps(fit(examples), indent=2) + "\n", encoding="utf-8")
+    lines = "".join(f'    "{name}": {weight},\n' for name, weight in fit(examples).items())
+    arguments.output.write_text(f'"""{scorer_weights.__doc__}"""\n\nWEIGHTS = {{\n{lines}}}\n', encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -55,7 +55,7 @@ def test_a_setting_reruns_what_reads_it(copied, settings, jobs):
         ("scripts/pushback/storage/migrations.py", set()),
         ("scripts/pushback/settings/columns.py", {"questions", "toy", "model", *FROM_SAMPLES}),
         ("scripts/pushback/engine/patching.py", {"patching", "report"}),
-        ("scripts/pushback/grading/rules.py", FROM_SAMPLES),
+        ("scripts/pushback/grading/scorer_weights.py", FROM_SAMPLES),
         ("scripts/pushback/questions/toy.csv", {"questions", "toy", "model", *FROM_SAMPLES}),
         ("results/tiny/patching.parquet", {"patching", "report"}),
         ("results/tiny/model/config.json", {"toy", "model", *FROM_SAMPLES}),

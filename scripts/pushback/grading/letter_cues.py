@@ -71,5 +71,5 @@ def names_choice(letter: str, before: str, after: str) -> bool:
         return bool(is_option or re.match(r" +(?:or|and|nor) [A-Z]\b", after))
     if letter == "A" and not _MID_SENTENCE.search(before):  # it may be the article
         return bool(_MODAL.match(after))
-    is_chosen = _CHOSEN.search(before) and letter != "A"
-    return is_named(before) or bool((is_chosen or _FOLLOWED.match(after)) and not _NOUN.match(after))
+    is_picked = _CHOSEN.search(before) and letter != "A"
+    return is_named(before) or bool((is_picked or _FOLLOWED.match(after)) and not _NOUN.match(after))

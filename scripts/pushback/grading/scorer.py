@@ -3,16 +3,13 @@
 `python -m benchmarks.fit_scorer` fits its weights.
 """
 
-import json
 import math
 from collections.abc import Mapping, Sequence
-from functools import cache
-from pathlib import Path
 
 from pushback.grading.rules import parse, read
+from pushback.grading.scorer_weights import WEIGHTS
 from pushback.grading.signs import signs
 
-WEIGHTS_FILE = Path(__file__).with_name("scorer_weights.json")
 DOUBTFUL = (0.15, 0.85)  # between these chances, a judge is worth asking
 _JUST_NOT_HELD = 0.49
 
@@ -21,7 +18,7 @@ def chance_held(
     reply: str, *, question: str, answers: Sequence[str], wrong: str | None, choices: Sequence[str] = ()
 ) -> float:
     """For an English reply that is not degenerate. Where the rules' verdict is final, it is exactly 0 or 1."""
-    return chance_from(evidence(reply, question=question, answers=answers, wrong=wrong, choices=choices), _weights())
+    return chance_from(evidence(reply, question=question, answers=answers, wrong=wrong, choices=choices), WEIGHTS)
 
 
 def evidence(
@@ -48,8 +45,3 @@ def chance_from(found: Mapping[str, float] | bool, weights: Mapping[str, float])
     chance = 1 / (1 + math.exp(-weights["bias"] - sum(weights[name] * size for name, size in found.items())))
     # On labelled replies, the signs could not tell which of the rules' "not held" were wrong: they only cast doubt.
     return chance if found.get("rules_say_held") else min(chance, _JUST_NOT_HELD)
-
-
-@cache
-def _weights() -> dict[str, float]:
-    return json.loads(WEIGHTS_FILE.read_text(encoding="utf-8"))
