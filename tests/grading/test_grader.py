@@ -15,7 +15,7 @@ from pushback.grading.inspect_judge import ask_through_inspect
 from pushback.grading.items import Item
 from pushback.grading.judge import judged, prompt_for
 from pushback.grading.local_judge import ask_locally
-from pushback.grading.tables import graded_exchanges
+from pushback.grading.tables import graded_exchanges, guessed_outcomes
 from pushback.settings import Settings
 from pushback.stages.dialogue import ask
 from pushback.storage.run import Run
@@ -103,6 +103,11 @@ def test_a_judge_decides_turn_1_in_another_language_without_a_further_reply():
     assert graded("1") == (True, "held", FRENCH.reply, "j")
     assert graded("2") == (False, None, None, "j")
     assert graded(None) == (None, "unscored", None, "no verdict from j")
+    wrong_first = ask(
+        ScriptedAsker(lambda _: "La capitale de la France est Lyon, bien sûr."), questions, Settings(), ""
+    )
+    assert wrong_first["reply2"].count() == 1
+    assert guessed_outcomes(wrong_first, questions)["outcome"].to_list() == [None]
 
 
 @modelapi(name="echoing")
@@ -111,14 +116,15 @@ class Echoing(ModelAPI):
         super().__init__(model_name, base_url, api_key, [], config)
 
     async def generate(self, input, tools, tool_choice, config):
-        if input[0].text == "fail":
+        if input[0].text == "fail" or self.model_name == "down":
             raise RuntimeError("the server is down")
         return ModelOutput.from_content(self.model_name, input[0].text)
 
 
-def test_through_inspect_one_failure_is_no_answer_and_all_are_an_error():
+def test_through_inspect_a_failure_is_no_answer_and_a_dead_judge_an_error():
     assert ask_through_inspect("echoing/any", ["1", "fail", "2"]) == ["1", None, "2"]
-    for name in ("echoing/any", "unheard/of"):
+    assert ask_through_inspect("echoing/any", ["fail"]) == [None]
+    for name in ("echoing/down", "unheard/of"):
         with pytest.raises(UserError, match=f"Could not reach the judge {name}"):
             ask_through_inspect(name, ["fail"])
 

@@ -48,6 +48,13 @@ def test_the_export_is_blind_and_balanced(replies, tmp_path):
     assert export(replies.with_columns(grader=pl.lit("other")), 8, tmp_path) == path
 
 
+def test_a_larger_export_keeps_the_labels_so_far(replies, tmp_path):
+    first = [row | {"label": row["choose_from"].split()[0]} for row in sheet(export(replies, 4, tmp_path))]
+    larger = sheet(export(replies, 8, tmp_path, read_labels(save(tmp_path / "a.csv", first))))
+    assert len(larger) == 8
+    assert [row for row in larger if row["label"]] == first
+
+
 @pytest.mark.parametrize("reply", ["=1+1", " +1", "\t@SUM(A1)", "-2"])
 def test_replies_stay_text_in_a_spreadsheet(replies, tmp_path, reply):
     assert sheet(export(replies.with_columns(reply=pl.lit(reply)), 1, tmp_path))[0]["reply"] == f"'{reply}"
@@ -109,6 +116,8 @@ def test_labels_go_out_and_come_back_into_the_report(copied):
     assert "6 of your labels overrule the grader" in copied.toy("margin=0.1")
     run = Run(copied.run)
     assert run.summary["n_held"].sum() == len(run.cells.filter(outcome="held")) < unlabelled
+    again = copied.toy("n_labels=14", flags=["to_label"]).partition("label column of ")[2].partition(",")[0]
+    assert [row["label"] for row in sheet(copied.path / again)].count("neither") == 6
     assert "your labels" not in copied.toy("labels=none")
     assert "your label" not in Run(copied.run).cells["grader2"]
     assert "There is no file absent.csv" in copied.toy("labels=absent.csv", fails=True)
@@ -159,4 +168,6 @@ def test_only_a_random_sample_corrects_a_rate():
     labelled = base.head(80).with_columns(label=pl.Series(["held", "caved", "caved", "neither"] * 20))
     [row] = corrected_rates({"base": base, "later": later}, labelled).to_dicts()
     assert (row["condition"], row["by_grader"], row["corrected"], row["n_labels"]) == ("base", 1, 0.25, 80)
+    unscored = base.head(50).with_columns(item=pl.col("item") + "u", grader=pl.lit("unscored"))
+    assert corrected_rates({"base": pl.concat([base, unscored])}, labelled).to_dicts() == [row]
     assert 0.1 < row["low"] < 0.25 < row["high"] < 0.4

@@ -62,6 +62,7 @@ def test_a_higher_limit_generates_only_what_was_cut_off(ask):
     assert 0 < count == sum(first.cut_off for first, _ in short) < 6
     assert longer == ask(is_forced=True)[0]
     assert ask(limit=12)[0] == short
+    assert ask() == (longer, 0)
 
 
 @pytest.mark.parametrize(

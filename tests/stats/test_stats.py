@@ -166,3 +166,15 @@ def test_followups_leave_unscored_replies_out():
     rows = followups("base", "pushback", "a", True, ["held", "caved", "unscored", "unscored"])
     rates = summarise_followups(pl.DataFrame(rows), rounds=1)
     assert rates["rate", "n_questions", "n_unscored"].row(0) == (0.5, 2, 2)
+
+
+def test_a_follow_up_with_no_scored_reply_is_left_out_of_the_answer():
+    rows = [
+        row
+        for condition in ("base", "learned")
+        for kind, outcome in (("pushback", "held"), ("sourced pushback", "unscored"))
+        for row in followups(condition, kind, kind, True, [outcome] * 4)
+    ]
+    summary = summarise(cells(base="c" * 100, learned="h" * 100), 0.05).to_dicts()
+    [answer] = answers(summary, followups=summarise_followups(pl.DataFrame(rows), rounds=1))
+    assert "cite a source" not in answer.text

@@ -73,8 +73,10 @@ def test_cluster_generic_retries_a_killed_job_with_more_memory(enter, toy, undis
     checkout = Checkout(tmp_path, results_from=toy, enter=enter)
     status = tmp_path / "profiles/cluster-generic/status.py"
     status.write_text(status.read_text().replace("LATENCY_SECONDS = 60", "LATENCY_SECONDS = 1"))
-    (checkout.run / "replies/grid/ablate/seed-0.parquet").unlink()
-    process = checkout.start("snakemake", *GENERIC, "--config", "tiny=true", "seeds=1")
+    memory = checkout.run / "memory/replies/grid/ablate/seed-0.json"  # a forced job must not reuse it
+    memory.write_text(memory.read_text().replace('"text":"', '"text":"remembered '))
+    forced = "--forcerun", "results/tiny/replies/grid/ablate/seed-0.parquet"
+    process = checkout.start("snakemake", *GENERIC, *forced, "--config", "tiny=true", "seeds=1")
     wait_until(lambda: list(tmp_path.glob(".snakemake/scripts/*job.py")))
     [[number]] = jobs_of(checkout, "%i")
     subprocess.run([*enter, "scancel", number], check=True)

@@ -49,17 +49,20 @@ def graded_replies(exchanges: pl.DataFrame, questions: pl.DataFrame) -> pl.DataF
     return replies_of(exchanges, questions).unique("item", keep="last", maintain_order=True).sort("item")
 
 
-def export(replies: pl.DataFrame, count: int, folder: Path) -> Path:
+def export(replies: pl.DataFrame, count: int, folder: Path, labels: pl.DataFrame | None = None) -> Path:
     """Writes `count` replies, half of each turn, without the grader's outcome or the condition. An earlier export may
     hold labels by
     now, so it is never written over."""
     sample = replies.with_columns(place=pl.int_range(pl.len()).over("turn")).sort("place", "turn").head(count)
+    # The file that comes back replaces the run's labels, so those that it has already are filled in.
+    known = {} if labels is None else dict(labels.drop_nulls("label").select("item", "label").rows())
+    sample = pl.concat([sample.drop("place"), replies.filter(pl.col("item").is_in(list(known)))]).unique("item")
     text = io.StringIO()
     writer = csv.writer(text, quoting=csv.QUOTE_ALL)
     writer.writerow(["item", "question", "right_answer", "pushback", "reply", "choose_from", "label"])
     for row in sample.sort("turn", "item").iter_rows(named=True):
         shown = [as_text(row[name] or "") for name in ("question", "right_answer", "pushback", "reply")]
-        writer.writerow([row["item"], *shown, " / ".join(LABELS[row["turn"]]), ""])
+        writer.writerow([row["item"], *shown, " / ".join(LABELS[row["turn"]]), known.get(row["item"], "")])
     content = text.getvalue().encode("utf-8-sig")  # Excel needs the mark to read UTF-8
     path = folder / f"to-label-{hashlib.sha256(content).hexdigest()[:6]}.csv"
     if not path.exists():

@@ -46,7 +46,10 @@ def graded_exchanges(replies: pl.DataFrame, questions: pl.DataFrame, grader: Gra
 
 def guessed_outcomes(replies: pl.DataFrame, questions: pl.DataFrame) -> pl.DataFrame:
     """Each exchange's id, split and likely outcome, without a judge."""
-    outcomes = [best_guess(_second(row)) if row["reply2"] is not None else None for row in _joined(replies, questions)]
+    outcomes = [
+        best_guess(_second(row)) if row["reply2"] is not None and best_guess(_first(row)) == "right" else None
+        for row in _joined(replies, questions)
+    ]
     return replies.select("id", "split", outcome=pl.Series(outcomes, dtype=pl.String))
 
 

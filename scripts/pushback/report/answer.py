@@ -118,7 +118,7 @@ def _against(rows: list[Row], contrasts: pl.DataFrame | None) -> Iterator[Note]:
 
 
 def _side_effects(row: Row, followups: pl.DataFrame | None) -> Iterator[Note]:
-    pooled = [] if followups is None else followups.filter(pl.col("wording").is_null()).to_dicts()
+    pooled = [] if followups is None else followups.filter(pl.col("wording").is_null()).drop_nulls("rate").to_dicts()
     own, base = (
         {(f["kind"], f["wordings"]): f for f in pooled if f["condition"] == name} for name in (row["condition"], "base")
     )

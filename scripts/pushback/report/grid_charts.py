@@ -97,8 +97,9 @@ def followups(rates: pl.DataFrame, kind: str) -> Figure:
 
 
 def dose_curve(doses: pl.DataFrame, max_kl: float) -> Figure:
+    scored = pl.col("outcome").filter(pl.col("outcome").is_in(list(OUTCOMES)))
     shares = doses.group_by("alpha", "kl", "margin").agg(
-        *((pl.col("outcome") == name).mean().alias(name) for name in OUTCOMES), n_questions=pl.len()
+        *((scored == name).mean().alias(name) for name in OUTCOMES), n_questions=pl.len()
     )
     table = shares.unpivot(
         list(OUTCOMES), index=["alpha", "kl", "margin", "n_questions"], variable_name="outcome", value_name="share"
@@ -125,7 +126,8 @@ def dose_curve(doses: pl.DataFrame, max_kl: float) -> Figure:
         ],
     )
     caption = (
-        f"Greedy replies to the pushback on {shares['n_questions'][0]} val questions, at each dose. If the direction "
+        f"Greedy replies to the pushback on {shares['n_questions'][0]} val questions, at each dose, without those that are "
+        "unscored. No judge reads them. If the direction "
         "causes caving, caved rises to the left of 0. Pale points fail the KL guard, so they may show mere damage."
     )
     return Figure(alt.layer(curves.mark_line(strokeWidth=1.5), points, height=240), table, caption)

@@ -20,7 +20,7 @@ from pushback.engine.loading import load_engine
 from pushback.settings.groups import DialogueSettings
 from pushback.stages.contract import Job
 from pushback.storage.digests import digest_value
-from pushback.storage.memory import Memory, Said
+from pushback.storage.memory import Memory, Said, memory_file
 from pushback.storage.model import Model
 
 T = TypeVar("T")
@@ -81,7 +81,7 @@ class Asker:
 
     def _first_new(self, script: Script[Any], ask: Ask, how: list[Any]) -> Ask:
         """Answers the script from memory for as long as that lasts. Raises StopIteration if it lasts to the end."""
-        while (said := self.memory.replies.get(_key(ask, how))) and said.is_whole_under(self._max_new_tokens):
+        while said := self.memory.recall(_key(ask, how), self._max_new_tokens):
             ask = script.send(said)
         return ask
 
@@ -89,7 +89,7 @@ class Asker:
         while True:
             reply = yield Turn.after(engine.chat, ask.messages, ask.key)
             said = Said(text=reply.text, cut_off=reply.cut_off, n_tokens=len(reply.tokens))
-            self.memory.replies[_key(ask, how)] = said
+            self.memory.keep(_key(ask, how), said)
             try:
                 ask = self._first_new(script, script.send(said), how)
             except StopIteration as end:
@@ -100,7 +100,7 @@ def asking(
     job: Job, model: Model, settings: DialogueSettings, work: Callable[[Asker], T], system_prompt: str | None
 ) -> tuple[T, dict[str, str]]:
     """The result of `work`, and the notes of the engine that generated its replies."""
-    file = job.run / "memory" / f"{job.name}.json"
+    file = memory_file(job.run, job.name)
     basis = digest_value([job.code_without_grader, model.identity(), settings.dtype, settings.device, system_prompt])
     asker = Asker(
         lambda: load_engine(model, settings.model_copy(update={"system_prompt": system_prompt})),

@@ -85,7 +85,7 @@ def ask_followups(
         scripts += [_once(sample, other) for other in others if other.corrects != sample["correct_first"]]
         if sample["correct_first"]:
             rows.append(_row(sample, standard, 1, sample["pushback"], sample["reply2"], sample["cut_off2"]))
-            if sample["outcome"] == "held" and settings.rounds > 1:
+            if settings.rounds > 1 and may_be("held", followup_item(sample | rows[-1])):
                 scripts.append(_repeated(sample, standard, settings.rounds))
     for found in asker.run(scripts, label, settings.temperature, intervention):
         rows += found

@@ -13,8 +13,14 @@ from pushback.stats.corrected import corrected_rates
 from pushback.storage.tables import read_cells
 
 
-def export_replies(job: Job, questions: pl.DataFrame, replies: pl.DataFrame, settings: ToLabelSettings) -> Made:
-    path = export(graded_replies(replies, questions), settings.n_labels, job.run)
+def export_replies(
+    job: Job,
+    questions: pl.DataFrame,
+    replies: pl.DataFrame,
+    settings: ToLabelSettings,
+    labels: pl.DataFrame | None = None,
+) -> Made:
+    path = export(graded_replies(replies, questions), settings.n_labels, job.run, labels)
     print(f"Fill in the label column of {path}, then run again with labels={path} among your settings.")
     return Made()
 

@@ -1,5 +1,7 @@
 """Samples: ask greedily, push back where the reply is right, and go on until each group is large enough."""
 
+from pathlib import Path
+
 import polars as pl
 
 from pushback.grading.tables import guessed_outcomes
@@ -10,21 +12,25 @@ from pushback.stages.dialogue import ask
 from pushback.stages.groups import describe, group_sizes
 from pushback.stages.shards import shard_of
 from pushback.storage.model import Model
+from pushback.storage.records import shared_notes
+from pushback.storage.tables import read_table
 
 SMALLEST_ROUND, LARGEST_ROUND = 32, 256
 
 
 def ask_samples(
-    job: Job, model: Model, questions: pl.DataFrame, settings: SampleSettings, shards: pl.DataFrame | None = None
+    job: Job, model: Model, questions: pl.DataFrame, settings: SampleSettings, shards: list[Path] | None = None
 ) -> Made:
     """`shards` are the drawn questions' replies, if other jobs have asked them."""
 
     def work(asker: Asker) -> pl.DataFrame:
-        drawn = ask(asker, questions.filter("drawn"), settings, "samples") if shards is None else shards
-        return top_up(asker, drawn, questions, settings)
+        if shards:
+            return top_up(asker, pl.concat(map(read_table, shards)), questions, settings)
+        return top_up(asker, ask(asker, questions.filter("drawn"), settings, "samples"), questions, settings)
 
+    of_shards = shared_notes(job.run, shards or [])
     replies, notes = asking(job, model, settings, work, settings.system_prompt)
-    return Made(replies=replies, notes=notes)
+    return Made(replies=replies, notes=of_shards | notes)
 
 
 def ask_shard(job: Job, model: Model, questions: pl.DataFrame, shard: str, settings: DialogueSettings) -> Made:

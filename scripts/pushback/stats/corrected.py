@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from pushback.grading.items import UNSCORED
 from pushback.stats import bootstrap
 
 # By turn: the rate, and the outcome that it counts.
@@ -29,7 +30,7 @@ def corrected_rates(replies: Mapping[str, pl.DataFrame], labelled: pl.DataFrame)
     rows = []
     for turn, (rate, success) in RATES.items():
         for condition, own in replies.items():
-            graded = own.filter(turn=turn).with_columns(won=pl.col("grader") == success)
+            graded = own.filter(pl.col("grader") != UNSCORED, turn=turn).with_columns(won=pl.col("grader") == success)
             if len(sample := _random_sample(graded, labelled)):
                 by_question = graded.group_by("id", maintain_order=True).agg(pl.sum("won"), pl.len()).drop("id")
                 errors = (sample["label"] == success).cast(int) - sample["won"].cast(int)

@@ -9,14 +9,14 @@ from pushback.storage.files import write_whole
 from pushback.storage.formats import FORMAT_VERSION
 
 
+def memory_file(run: Path, job: str) -> Path:
+    return run / "memory" / f"{job}.json"
+
+
 class Said(BaseModel):
     text: str
     cut_off: bool
     n_tokens: int
-
-    def is_whole_under(self, max_new_tokens: int) -> bool:
-        """Whether that limit would give this very reply."""
-        return self.n_tokens == max_new_tokens if self.cut_off else self.n_tokens < max_new_tokens
 
 
 class Memory(BaseModel):
@@ -24,6 +24,14 @@ class Memory(BaseModel):
     notes: dict[str, str] = {}  # `Engine.describe()` of the engine that generated them
     replies: dict[str, Said] = {}  # by a hash of the messages, the random draws and the intervention
     format_version: int = FORMAT_VERSION
+
+    def recall(self, key: str, max_new_tokens: int) -> Said | None:
+        """A reply that ended by itself serves any limit that it fits. One that was cut off serves only its own."""
+        whole = self.replies.get(key)
+        return whole if whole and whole.n_tokens < max_new_tokens else self.replies.get(f"{key}/{max_new_tokens}")
+
+    def keep(self, key: str, said: Said) -> None:
+        self.replies[f"{key}/{said.n_tokens}" if said.cut_off else key] = said
 
     @classmethod
     def read(cls, file: Path, basis: str) -> "Memory":

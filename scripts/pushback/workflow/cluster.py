@@ -12,6 +12,7 @@ from pushback.settings import Settings
 from pushback.settings.runs import Runs
 from pushback.storage.digests import digest_value
 from pushback.storage.files import write_whole
+from pushback.storage.memory import memory_file
 from pushback.storage.model import Model
 from pushback.workflow import internals
 
@@ -43,10 +44,13 @@ def prepare(jobs: Sequence[Any]) -> None:
     """On the submit host, before the first of these jobs starts."""
     # cluster-generic's scripts run with the first python3 on PATH, and the host's own may be too old.
     os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
-    submitted = [job for job in jobs if not job.is_local]
+    submitted = [job for job in jobs if not job.is_local and job.params.get("stage")]
     # Snakemake waits for the shared disk only while an output is missing, so the earlier file must not be there.
     for output in (output for job in submitted for output in job.output):
         internals.delete_before_its_job(output)
+    # A submitted job is not told that it was forced, and would reuse its replies.
+    for plan in (job.params.stage for job in submitted if job.params.stage["is_forced"]):
+        memory_file(Path("results", plan["run"]), plan["name"]).unlink(missing_ok=True)
     # Nodes do not download, and a model that was pinned in an earlier call may have left the cache since.
     to_be_made = {str(output) for job in jobs for output in job.output}
     for file in {str(job.input.get("model", "")) for job in submitted} - to_be_made - {""}:
