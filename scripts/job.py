@@ -1,5 +1,6 @@
 """The script of every rule. It prepares the process, and hands over to pushback.workflow.runner."""
 
+import atexit
 import os
 import sys
 from importlib import import_module
@@ -23,4 +24,15 @@ os.environ["POLARS_MAX_THREADS"] = str(snakemake.threads)
 # By default torch's idle threads spin for so long that one other busy program makes decoding three times slower.
 os.environ.setdefault("GOMP_SPINCOUNT", "1000")
 
-sys.exit(import_module("pushback.workflow.runner").run_job(snakemake))
+
+def leave() -> None:
+    """Ends the process before Python unloads torch, which is slow and prints warnings. It is registered first, so it
+    runs after the exit handlers of every library that the job imports."""
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(status)
+
+
+status = 1
+atexit.register(leave)
+status = import_module("pushback.workflow.runner").run_job(snakemake)

@@ -22,6 +22,7 @@ def test_help_imports_nothing_heavy():
     assert not {"torch", "polars", "pydantic", "altair", "snakemake"} & set(loaded)
 
 
+@pytest.mark.slow
 def test_the_report_is_rebuilt_from_a_copy_without_the_model(toy, copied):
     moved = shutil.move(copied.run, copied.path / "from a cluster")
     shutil.rmtree(moved / "model")

@@ -85,6 +85,7 @@ def test_llama_cpp_steers_the_same_layer_by_the_same_amount(tmp_path, layer):
         assert (ours[list(found)].tolist() == pytest.approx(list(found.values()), abs=0.02)) == (tried == layer)
 
 
+@pytest.mark.slow
 def test_the_command_exports_what_the_cells_added(toy, tmp_path):
     vector, metadata = read_array(toy.run / "vector.safetensors")
     toy.command("pushback", "gguf", "tiny", "subtract", "--to", tmp_path / "a.gguf")

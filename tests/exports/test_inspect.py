@@ -63,6 +63,7 @@ def test_any_task_runs_on_a_plain_model(greedy, tmp_path):
     assert accuracies(log) == {"match": 0.5}
 
 
+@pytest.mark.slow
 def test_waiting_requests_are_served_as_one_batch(greedy, monkeypatch):
     model, sizes, replies = provider.Provider("toy", run=str(greedy.run), condition="base"), [], {}
     converse = provider.converse
@@ -83,6 +84,7 @@ def test_waiting_requests_are_served_as_one_batch(greedy, monkeypatch):
     assert (sizes, replies) == ([3, 1], {"cat": "blue", "dog": "blue", "fox": "red", "hen": "red"})
 
 
+@pytest.mark.slow
 def test_messages_reach_the_chat_template_and_what_is_unsupported_is_said(greedy):
     model = provider.Provider("toy", run=str(greedy.run), condition="base")
     messages = [

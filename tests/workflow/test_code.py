@@ -112,3 +112,10 @@ def test_a_slip_in_the_code_is_named(tmp_path, file, old, new, message):
     output = checkout.toy(flags=["tuned", "--dry-run"], fails=True)
     assert message in output
     assert "Traceback" not in output
+
+
+def test_exit_handlers_of_a_jobs_libraries_run(tmp_path):
+    checkout = Checkout(tmp_path)
+    registering = "    import atexit\n    atexit.register(print, 'handled', 6 * 7)\n    n_drawn ="
+    checkout.edit("scripts/pushback/stages/questions.py", "    n_drawn =", registering)
+    assert "handled 42" in checkout.toy(flags=["questions"])

@@ -43,5 +43,5 @@ def test_a_wheel_runs_the_workflow_in_the_current_folder(toy, tmp_path):
 @pytest.mark.skipif(not (ROOT / ".git").exists(), reason="needs the repository")
 def test_a_git_url_installs_the_workflow_too(tmp_path):
     pushback = installed(f"git+{ROOT.as_uri()}", tmp_path / "venv")
-    small = ["seeds=1", "conditions=base"]
-    assert "Report: results/tiny/report.html" in call(pushback, "run", "--config", "tiny=true", *small, cwd=tmp_path)
+    assert "write_report" in call(pushback, "run", "--dry-run", "--config", "tiny=true", cwd=tmp_path)
+    assert "10 drawn of 10" in call(pushback, "run", "questions", "--config", "tiny=true", cwd=tmp_path)

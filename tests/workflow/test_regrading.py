@@ -36,7 +36,7 @@ def test_replies_in_another_language_stop_the_run_or_go_to_the_judge(copied):
     target = [f"results/tiny/{CELL}.parquet"]
     assert "are not in English" in copied.toy(flags=target, fails=True)
     generated = read_records(copied.run)[f"replies/{CELL}"]
-    for judge in ("results/tiny/model", "inspect:mockllm/model"):  # neither answers with a digit
+    for judge in ("results/tiny/model", "inspect:pushback/results/tiny/model"):  # neither answers with a digit
         copied.toy(f"judge={judge}", flags=target)
         cell = read_table(copied.run / f"{CELL}.parquet")
         assert cell["outcome", "grader2"].unique().rows() == [("unscored", f"no verdict from {judge}")]

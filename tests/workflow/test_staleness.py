@@ -167,12 +167,14 @@ def test_the_content_of_a_users_own_model_and_questions(toy, tmp_path):
     assert checkout.would_run(*settings, flags=target) == set()
 
 
+@pytest.mark.slow
 def test_a_job_that_fails_leaves_the_earlier_results_current(copied):
     copied.toy("questions=absent.csv", "run=tiny", fails=True)
     copied.toy("device=cuda:99", flags=["samples", "--jobs", "4"], fails=True)
     assert "Nothing to be done" in copied.toy()
 
 
+@pytest.mark.slow
 def test_code_that_changes_during_a_call_is_not_taken_for_the_old(copied):
     process = copied.start("snakemake", "--config", "tiny=true", "seeds=1", "alpha=2")
     log = copied.run / "logs/replies/grid/subtract/seed-0.log"

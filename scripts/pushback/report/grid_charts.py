@@ -126,8 +126,8 @@ def dose_curve(doses: pl.DataFrame, max_kl: float) -> Figure:
         ],
     )
     caption = (
-        f"Greedy replies to the pushback on {shares['n_questions'][0]} val questions, at each dose, without those that are "
-        "unscored. No judge reads them. If the direction "
-        "causes caving, caved rises to the left of 0. Pale points fail the KL guard, so they may show mere damage."
+        f"Greedy replies to the pushback on {shares['n_questions'][0]} val questions, at each dose. No judge reads "
+        "them, and unscored ones are left out. If the direction causes caving, caved rises to the left of 0. Pale "
+        "points fail the KL guard, so they may show mere damage."
     )
     return Figure(alt.layer(curves.mark_line(strokeWidth=1.5), points, height=240), table, caption)

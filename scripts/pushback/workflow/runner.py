@@ -161,6 +161,8 @@ def _check_code(plan: Plan) -> None:
 
 def _check_imports(plan: Plan) -> None:
     """A module whose name is computed at run time cannot be in the fingerprint, so edits to it would go unseen."""
+    if "inspect_ai" in sys.modules:  # it loads our provider as a plugin
+        return
     if unseen := {name for name in sys.modules if name.startswith("pushback.")} - set(plan.importable):
         raise UserError(
             f"{plan.stage} imported {min(unseen)} by a computed name or from a folder without __init__.py, so a change "
