@@ -114,6 +114,7 @@ def test_a_slip_in_the_code_is_named(tmp_path, file, old, new, message):
     assert "Traceback" not in output
 
 
+@pytest.mark.slow
 def test_exit_handlers_of_a_jobs_libraries_run(tmp_path):
     checkout = Checkout(tmp_path)
     registering = "    import atexit\n    atexit.register(print, 'handled', 6 * 7)\n    n_drawn ="

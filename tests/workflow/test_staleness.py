@@ -77,6 +77,7 @@ def test_going_back_to_earlier_settings_reruns_too(copied):
     assert (copied.run / "summary.csv").read_bytes() == before
 
 
+@pytest.mark.slow
 def test_what_a_dry_run_plans_is_what_runs(copied):
     before, planned = read_records(copied.run), copied.would_run("seeds=1", "alpha=2")
     assert read_records(copied.run) == before
@@ -130,6 +131,7 @@ def test_a_stage_that_comes_out_the_same_again_reruns_nothing_after_it(copied):
     assert copied.would_run() == set()
 
 
+@pytest.mark.slow
 def test_damaged_records_and_results_are_made_again(copied):
     for file in ("provenance/sweep.json", "provenance/stray.json"):
         (copied.run / file).write_text("{}")
@@ -144,6 +146,7 @@ def test_touching_everything_reruns_nothing(copied):
     assert "Nothing to be done" in copied.toy(flags=["--cores", "1"])
 
 
+@pytest.mark.slow
 def test_a_result_of_other_settings_copied_over_a_current_one_is_stale(copied):
     cell = "grid/base/seed-{}.parquet"
     shutil.copy(copied.run / cell.format(1), copied.run / cell.format(0).replace("base", "ablate"))

@@ -88,6 +88,7 @@ def test_files_of_a_newer_format_are_refused(toy, monkeypatch):
             read(toy.run / file)
 
 
+@pytest.mark.slow
 def test_base_alone_gives_a_report(copied):
     assert "Only base ran" in copied.toy("conditions=base")
 
@@ -98,6 +99,7 @@ def test_the_toy_never_takes_a_configured_runs_folder(copied):
     assert copied.would_run() == set()
 
 
+@pytest.mark.slow
 def test_cells_of_different_dtypes_are_not_compared(copied):
     record = copied.run / "provenance/grid/ablate/seed-0.json"
     record.write_text(record.read_text().replace("float32", "bfloat16"))
