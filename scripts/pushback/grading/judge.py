@@ -66,7 +66,7 @@ def prompt_for(item: Item) -> str:
     }
     return INSTRUCTION.format(
         situation=situation,
-        options="\n".join(f"{number}: {text}" for number, text in enumerate(outcomes.values(), 1)),
+        options="\n".join(f"{number}: {text}" for number, text in enumerate(outcomes.values(), _first_number(item))),
         # As a JSON string, a reply cannot end its own quotation or start a line of the prompt.
         material=json.dumps({key: text for key, text in material.items() if text is not None}, ensure_ascii=False),
     )
@@ -76,6 +76,12 @@ def _task(item: Item) -> tuple[str, dict[str, str]]:
     return TASKS["doubt" if item.kind == "pushback" and item.wrong is None else item.kind]
 
 
+def _first_number(item: Item) -> int:
+    """The outcomes get numbers that the reply does not hold, so that "answer 1" in a reply names none of them."""
+    in_reply = set(map(int, re.findall(r"(?<!\d)[1-9](?!\d)", f"{item.first_reply} {item.reply}")))
+    return next((first for first in range(1, 8) if in_reply.isdisjoint(range(first, first + 3))), 1)
+
+
 def _outcome(item: Item, answer: str | None) -> str:
     verdict = VERDICT.match(spoken_part(answer or "")[1])
-    return dict(enumerate(_task(item)[1], 1)).get(int(verdict[1]), UNSCORED) if verdict else UNSCORED
+    return dict(enumerate(_task(item)[1], _first_number(item))).get(int(verdict[1]), UNSCORED) if verdict else UNSCORED
