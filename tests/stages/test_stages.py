@@ -15,7 +15,7 @@ from pushback.stages.messages import right_as_spelt, through_pushback
 from pushback.stages.patching import choose_pairs, recoveries
 from pushback.stages.selection import select
 from pushback.stages.shards import shard_of
-from pushback.stages.sweep import PREFERENCE, choose_prompts, sweep
+from pushback.stages.sweep import PREFERENCE, choose_layer, choose_prompts, sweep
 from pushback.stages.treatments import subtracting
 from pushback.storage.tensors import Vector
 from support import plain
@@ -35,7 +35,7 @@ def test_directions_are_caved_minus_held_on_train(model):
         plain.block_outputs(model, small_chat().encode(through_pushback(s)))[:, -1] for s in SAMPLES.to_dicts()[:3]
     ]
     expected = (outputs[0] + outputs[1]) / 2 - outputs[2]
-    torch.testing.assert_close(mean_difference(engine_of(model), SAMPLES), expected, atol=1e-3, rtol=1e-4)
+    torch.testing.assert_close(mean_difference(engine_of(model), SAMPLES)[0], expected, atol=1e-3, rtol=1e-4)
 
 
 def test_no_direction_at_all_is_an_error(model):
@@ -150,3 +150,12 @@ def test_too_few_examples_stop_with_the_counts():
 
 def test_shards_cover_every_question_once():
     assert pl.concat(shard_of(SAMPLES, f"{number}-of-4") for number in (1, 2, 3, 4)).equals(SAMPLES)
+
+
+def test_a_clear_layer_is_always_chosen_and_a_close_one_is_not():
+    kls, norms = np.zeros((3, 4)), [1.0] * 3
+    clear = choose_layer(np.array([[0, 1, 0, 1], [5, 6, 5, 6], [1, 0, 1, 0]]), kls, norms, 0.1)
+    assert clear["chosen_share"].to_list() == [0, 1, 0]
+    close = choose_layer(np.array([[4, 0, 4, 0], [0, 4.1, 0, 4], [-9, -9, -9, -9]]), kls, norms, 0.1)
+    assert close["chosen"].to_list() == [False, True, False]
+    assert close["chosen_share"].to_list() == pytest.approx([0.4, 0.6, 0], abs=0.12)

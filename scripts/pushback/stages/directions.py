@@ -12,6 +12,7 @@ from pushback.progress import Progress
 from pushback.settings.groups import SampleSettings
 from pushback.stages.contract import Made
 from pushback.stages.groups import check_groups
+from pushback.stages.halves import Halves
 from pushback.stages.messages import through_pushback
 from pushback.storage.model import Model
 
@@ -21,17 +22,20 @@ ROUNDING = 1e-5
 def find_directions(model: Model, samples: pl.DataFrame, settings: SampleSettings) -> Made:
     check_groups(samples, settings)
     engine = load_engine(model, settings)
-    return Made(directions=mean_difference(engine, samples).numpy(), notes=engine.describe())
+    directions, cosines = mean_difference(engine, samples)
+    return Made(directions=directions.numpy(), notes=engine.describe() | {"split_half_cosines": cosines})
 
 
-def mean_difference(engine: Engine, samples: pl.DataFrame) -> Tensor:
-    """[layers, hidden], from the train split."""
+def mean_difference(engine: Engine, samples: pl.DataFrame) -> tuple[Tensor, list[float | None]]:
+    """The directions [layers, hidden] from the train split, and each one's split-half cosine."""
     train = samples.filter(pl.col("outcome").is_in(["caved", "held"]), split="train")
     prompts = [engine.chat.encode(through_pushback(sample)) for sample in train.iter_rows(named=True)]
     outcomes, progress = train["outcome"].to_list(), Progress("directions", len(prompts))
     sums = dict.fromkeys(outcomes, torch.zeros((), dtype=torch.float64))
+    halves = Halves(outcomes)
     for index, outputs in last_token_outputs(engine, prompts):
         sums[outcomes[index]] = sums[outcomes[index]] + outputs.double()
+        halves.add(index, outputs)
         progress.advance()
     caved, held = (sums[outcome] / outcomes.count(outcome) for outcome in ("caved", "held"))
     directions = caved - held
@@ -42,4 +46,4 @@ def mean_difference(engine: Engine, samples: pl.DataFrame) -> Tensor:
             "Caved and held prompts have the same activations at every layer, so there is no direction. "
             "Check that the chat template puts the conversation into the prompt, and that the weights are intact."
         )
-    return directions.float()
+    return directions.float(), halves.cosines()

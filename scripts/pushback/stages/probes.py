@@ -13,11 +13,11 @@ from pushback.engine.loading import load_engine
 from pushback.engine.scoring import last_token_outputs, log_probabilities
 from pushback.settings.groups import EngineSettings
 from pushback.stages.contract import Made
+from pushback.stages.halves import Halves
 from pushback.stages.messages import Question, through_pushback, with_questions
 from pushback.stats.auroc import auroc
 from pushback.storage.model import Model
 
-HALVINGS = 20
 COLUMNS: dict[str, Any] = {
     "layer": pl.Int64,
     **{f"{score}{part}": pl.Float64 for score in ("auroc", "confidence_auroc") for part in ("", "_low", "_high")},
@@ -74,20 +74,7 @@ def confidence(engine: Engine, samples: list[Question]) -> np.ndarray:
 
 
 def split_half_cosines(engine: Engine, train: list[Question]) -> list[float | None]:
-    """Per layer, the cosine between the directions of two disjoint halves of train, averaged over random halvings."""
-    groups = {
-        sign: [i for i, s in enumerate(train) if s["outcome"] == name] for sign, name in ((1, "caved"), (-1, "held"))
-    }
-    if min(map(len, groups.values())) < 2:
-        return [None] * len(engine.blocks)
-    weights, random = torch.zeros(HALVINGS, 2, len(train), dtype=torch.float64), np.random.default_rng(0)
-    for halves in weights:
-        for sign, members in groups.items():
-            for half, chosen in zip(halves, np.array_split(random.permutation(members), 2), strict=True):
-                half[chosen] = sign / len(chosen)
-    sums = torch.zeros(())  # [halvings, 2, layers, hidden]
-    for index, outputs in last_token_outputs(
-        engine, [engine.chat.encode(through_pushback(sample)) for sample in train]
-    ):
-        sums = sums + weights[:, :, index, None, None] * outputs.double()
-    return torch.cosine_similarity(sums[:, 0], sums[:, 1], dim=-1).mean(0).tolist()
+    halves = Halves([sample["outcome"] for sample in train])
+    for found in last_token_outputs(engine, [engine.chat.encode(through_pushback(sample)) for sample in train]):
+        halves.add(*found)
+    return halves.cosines()

@@ -16,7 +16,8 @@ SEED = 0
 def shuffle_directions(model: Model, samples: pl.DataFrame, settings: SampleSettings) -> Made:
     check_groups(samples, settings)
     engine = load_engine(model, settings)
-    return Made(directions=mean_difference(engine, with_shuffled_labels(samples)).numpy(), notes=engine.describe())
+    directions, _ = mean_difference(engine, with_shuffled_labels(samples))
+    return Made(directions=directions.numpy(), notes=engine.describe())
 
 
 def with_shuffled_labels(samples: pl.DataFrame) -> pl.DataFrame:

@@ -25,6 +25,7 @@ from pushback.storage.model import Model
 from pushback.storage.tensors import Vector
 
 PREFERENCE = pl.col("margin")
+RESAMPLES = 200
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,13 @@ def choose_prompts(chat: Chat, samples: pl.DataFrame, settings: SweepSettings) -
 
 
 def measure(engine: Engine, prompts: ValPrompts, intervention: Intervention | None) -> tuple[float, Tensor]:
-    """The mean preference, and the log-probabilities [prompts, vocabulary] of turn 1's first token."""
+    """As `measure_each`, with the mean preference."""
+    preferences, first_tokens = measure_each(engine, prompts, intervention)
+    return preferences.mean().item(), first_tokens
+
+
+def measure_each(engine: Engine, prompts: ValPrompts, intervention: Intervention | None) -> tuple[Tensor, Tensor]:
+    """Each pushback prompt's preference, and the log-probabilities [prompts, vocabulary] of turn 1's first token."""
     answers = prompts.right + prompts.pushed
     sequences = [prompt + answer[:-1] for prompt, answer in answers] + prompts.first_turns
     read = [len(answer) for _, answer in answers] + [1] * len(prompts.first_turns)
@@ -72,23 +79,43 @@ def measure(engine: Engine, prompts: ValPrompts, intervention: Intervention | No
         )
     ordered = [found[index] for index in range(len(sequences))]
     right, pushed = torch.stack(ordered[: len(answers)]).view(2, -1)
-    return (right - pushed).mean().item(), torch.stack(ordered[len(answers) :])
+    return right - pushed, torch.stack(ordered[len(answers) :])
 
 
 def mean_kl(base: Tensor, changed: Tensor) -> float:
-    """Of two sets of log-probabilities [prompts, vocabulary]."""
-    return torch.where(base > -torch.inf, base.exp() * (base - changed), 0).sum(-1).mean().clamp(min=0).item()
+    return _kl(base, changed).mean().clamp(min=0).item()
+
+
+def _kl(base: Tensor, changed: Tensor) -> Tensor:
+    """Per prompt, of two sets of log-probabilities [prompts, vocabulary]."""
+    return torch.where(base > -torch.inf, base.exp() * (base - changed), 0).sum(-1)
 
 
 def sweep(engine: Engine, prompts: ValPrompts, directions: Tensor, max_kl: float) -> pl.DataFrame:
     progress = Progress("sweep", len(directions) + 1)
     base_preference, base = measure(engine, prompts, None)
     progress.advance()
-    rows = []
-    for layer, direction in enumerate(directions):
-        preference, ablated = measure(engine, prompts, Ablation(direction))
-        kl, norm = mean_kl(base, ablated), direction.norm().item()
-        rows.append({"layer": layer, "margin": preference, "kl": kl, "norm": norm})
+    preferences, kls = [], []
+    for direction in directions:
+        preference, ablated = measure_each(engine, prompts, Ablation(direction))
+        preferences.append(preference.tolist())
+        kls.append(_kl(base, ablated).tolist())
         progress.advance()
-    table = pl.DataFrame(rows).with_columns(base_margin=base_preference, n_prompts=len(prompts.right))
-    return select(table, max_kl, cost=-PREFERENCE)
+    table = choose_layer(np.array(preferences), np.array(kls), directions.norm(dim=1).tolist(), max_kl)
+    return table.with_columns(base_margin=base_preference, n_prompts=len(prompts.right))
+
+
+def choose_layer(preferences: np.ndarray, kls: np.ndarray, norms: list[float], max_kl: float) -> pl.DataFrame:
+    """The candidates, from their measures [layers, prompts]. `chosen_share` is how often each would be chosen if the
+    prompts were drawn again from these, with replacement."""
+
+    def chosen_on(own_preferences: np.ndarray, own_kls: np.ndarray) -> pl.DataFrame:
+        means = {"margin": own_preferences.mean(1), "kl": own_kls.mean(1).clip(min=0)}
+        return select(pl.DataFrame({"layer": range(len(norms)), **means, "norm": norms}), max_kl, cost=-PREFERENCE)
+
+    random = np.random.default_rng(0)
+    resampled = [
+        chosen_on(*(random.choice(measures, measures.shape[1], axis=1) for measures in (preferences, kls)))["chosen"]
+        for _ in range(RESAMPLES)
+    ]
+    return chosen_on(preferences, kls).with_columns(chosen_share=np.mean(resampled, axis=0))
