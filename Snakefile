@@ -21,12 +21,12 @@ attach_stages(call, template="stage")
 
 onstart:
     job_resources.start()
-    call.start()
+    execution.start()
 
 
 onsuccess:
-    call.print_answers()
+    execution.end()
 
 
 onerror:
-    call.print_errors()
+    execution.end(has_failed=True)

@@ -10,6 +10,7 @@ from pushback.settings.judges import is_local_model
 from pushback.workflow import sources
 from pushback.workflow.call import Call
 from pushback.workflow.condition_rules import add_steps, vector_for
+from pushback.workflow.execution import Execution
 from pushback.workflow.needs import Heavy, Light
 from pushback.workflow.resources import JobResources
 from pushback.workflow.shards import shard_names
@@ -17,7 +18,7 @@ from pushback.workflow.stage import Stage, attach_stages
 
 call = Call(workflow, config)
 settings, of_each_run = call.settings, call.of_each_run
-job_resources = JobResources(call)
+job_resources, execution = JobResources(call), Execution(call)
 SAMPLE_SHARDS, CELL_SHARDS = shard_names(settings)
 # A job that grades needs a model only if the judge is a local one.
 JUDGE = "results/{run}/judge.json" if is_local_model(settings.judge) else []

@@ -1,7 +1,6 @@
 CELL = "grid/{condition}/seed-{seed}"
-CELLS = collect(
-    "results/{{run}}/grid/{condition}/seed-{seed}.parquet", condition=settings.conditions, seed=settings.seed_numbers
-)
+CELLS = call.of_each_cell(f"results/{{run}}/{CELL}.parquet")
+N_CELLS = len(settings.conditions) * len(settings.seed_numbers)
 # A large cell is generated in shards, which are graded together.
 GENERATED = "shards/{condition}/seed-{seed}/{shard}" if CELL_SHARDS else f"replies/{CELL}"
 
@@ -14,7 +13,7 @@ use rule stage as run_cell with:
     output:
         replies=f"results/{{run}}/{GENERATED}.parquet",
     params:
-        stage=Stage(GENERATED, "grid.run_cell", Heavy("cell", peers=len(CELLS) * max(1, len(CELL_SHARDS)))),
+        stage=Stage(GENERATED, "grid.run_cell", Heavy("cell", peers=N_CELLS * max(1, len(CELL_SHARDS)))),
 
 
 use rule stage as grade_cell with:
@@ -55,7 +54,7 @@ use rule stage as grade_followups with:
 
 use rule stage as summarise_followups with:
     input:
-        replies=collect(rules.grade_followups.output.graded, condition=settings.conditions, allow_missing=True),
+        replies=call.of_each_cell(rules.grade_followups.output.graded),
     output:
         rates="results/{run}/followups.csv",
     params:
@@ -64,7 +63,7 @@ use rule stage as summarise_followups with:
 
 rule grid:
     input:
-        of_each_run(*CELLS),
+        CELLS,
 
 
 rule followups:

@@ -1,5 +1,6 @@
-# With another run's vectors, the stages that lead to this model's own are not needed.
-METHOD = [] if settings.vector_from else [rules.sweep_layers.output.candidates, rules.patch_pairs.output.patching]
+# The stages that lead to the direction are left out if no condition has a vector, or if the vectors are another run's.
+NEEDS_METHOD = any(CONDITIONS[name].vector for name in settings.conditions) and not settings.vector_from
+METHOD = [rules.sweep_layers.output.candidates, rules.patch_pairs.output.patching] if NEEDS_METHOD else []
 
 
 use rule stage as write_report with:
@@ -7,10 +8,11 @@ use rule stage as write_report with:
         model=rules.fetch_model.output.model,
         questions=rules.draw_questions.output.questions,
         dropped=rules.draw_questions.output.dropped,
-        method=[*SAMPLES, *METHOD],
+        samples=SAMPLES,
+        method=call.if_direction(*METHOD),
         summary=list(rules.summarise.output),
         followups=rules.summarise_followups.output.rates if "followups" in settings.extras else [],
-        probes=rules.probe_layers.output.probes if "probes" in settings.extras else [],
+        probes=call.if_direction(rules.probe_layers.output.probes) if "probes" in settings.extras else [],
     output:
         report=report("results/{run}/report.html", caption="captions/report.rst", category="{run}"),
     params:
@@ -37,7 +39,7 @@ if call.comparison:
     use rule stage as compare_models with:
         input:
             summaries=of_each_run(rules.summarise.output.summary),
-            cells=of_each_run(*CELLS),
+            cells=CELLS,
         output:
             models=f"results/{call.comparison}/models.csv",
             paired=f"results/{call.comparison}/paired.csv",

@@ -6,8 +6,8 @@ SAMPLES = [] if settings.vector_from else [rules.grade_samples.output.graded]
 use rule stage as to_label with:
     input:
         questions=lambda _: f"results/{call.only_run()}/questions.parquet",
-        replies=of_each_run(*SAMPLES, *CELLS),
-        labels=lambda _: call.if_labelled("results/{run}/labels.parquet")({"run": call.only_run()}),
+        replies=lambda wildcards: of_each_run(*SAMPLES) + CELLS(wildcards),
+        labels=call.if_labelled("results/{run}/labels.parquet"),
     params:
         stage=Stage("to_label", "labels.export_replies", run=next(iter(call.runs))),
 

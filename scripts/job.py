@@ -1,7 +1,5 @@
-"""The script of every rule. It prepares the process, and hands over to pushback.workflow.runner."""
+"""The script of every rule. It finds the library, and hands over to pushback.workflow.process."""
 
-import atexit
-import os
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -20,19 +18,8 @@ holders = [place for place, entry in enumerate(sys.path) if Path(entry, "snakema
 if len(holders) > 1:
     del sys.path[holders[1] :]
 
-os.environ["POLARS_MAX_THREADS"] = str(snakemake.threads)
-# By default torch's idle threads spin for so long that one other busy program makes decoding three times slower.
-os.environ.setdefault("GOMP_SPINCOUNT", "1000")
+from pushback.workflow import process, warm  # noqa: E402
 
-
-def leave() -> None:
-    """Ends the process before Python unloads torch, which is slow and prints warnings. It is registered first, so it
-    runs after the exit handlers of every library that the job imports."""
-    sys.stdout.flush()
-    sys.stderr.flush()
-    os._exit(status)
-
-
-status = 1
-atexit.register(leave)
-status = import_module("pushback.workflow.runner").run_job(snakemake)
+if snakemake.params.stage["imports_torch"] and (status := warm.run_on_server(snakemake)) is not None:
+    sys.exit(status)
+process.work(snakemake)

@@ -4,3 +4,5 @@ rerun-triggers: [mtime]
 ignore-incomplete: true
 rerun-incomplete: true
 scheduler: greedy
+# Add --logger-pushback-all to see Snakemake's own output too.
+logger: [pushback]

@@ -1,13 +1,16 @@
-"""Progress as whole lines, which stay readable when jobs run in parallel or write to a cluster's log."""
+"""Progress as whole lines, which stay readable in a log. In a job of the workflow it goes to a listener instead."""
 
 import sys
 import time
+from collections.abc import Callable
 from datetime import timedelta
 
-SECONDS_BETWEEN_LINES = 10.0
+SECONDS_BETWEEN_LINES = 5.0
 
 
 class Progress:
+    listener: "Callable[[float], object] | None" = None  # is given the share that is done
+
     def __init__(self, label: str, total: float) -> None:
         self.label, self.total, self.done = label, total, 0.0
         self.started = self.printed = time.monotonic()
@@ -22,5 +25,8 @@ class Progress:
             return
         self.printed = now
         share = min(self.done / self.total, 1)
+        if Progress.listener:
+            Progress.listener(share)
+            return
         left = timedelta(seconds=round((now - self.started) * (1 - share) / share))
         print(f"{self.label}: {share:.0%}, about {left} left", file=sys.stderr, flush=True)

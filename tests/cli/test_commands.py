@@ -1,19 +1,16 @@
 """The real `pushback` command."""
 
-import http.client
 import re
 import shutil
 import subprocess
 import sys
 
 import polars as pl
-import psutil
 import pytest
 
 from pushback.exports.folders import exporting
 from pushback.report.drawing import Figure, chart_of
 from pushback.report.paper import write_figures
-from support.checkout import BIN
 
 
 def test_help_imports_nothing_heavy():
@@ -83,30 +80,3 @@ def test_chat_gives_a_greedy_cells_replies(copied):
     output = copied.command("pushback", "chat", "tiny", typed=typed)
     expected = [(row[f"reply{turn}"], row[f"reply{turn}_right"]) for row in rows for turn in (1, 2)]
     assert re.findall(r"\[subtract\]\n(.*?) +\| (.*)", output) == expected
-
-
-@pytest.fixture
-def server(copied):
-    (copied.path / "results/<b>unfinished/provenance").mkdir(parents=True)
-    command = [BIN / "pushback", "serve", "--port", "0"]
-    with psutil.Popen(command, cwd=copied.path, stdout=subprocess.PIPE, text=True) as process:
-        process.stdout.readline()
-        yield next(socket.laddr for socket in process.net_connections())
-        process.terminate()
-
-
-def get(address, path, **headers):
-    connection = http.client.HTTPConnection(*address)
-    connection.request("GET", path, headers=headers)
-    response = connection.getresponse()
-    return response.status, response.read().decode()
-
-
-def test_serve_gives_the_index_and_the_reports_and_nothing_else(copied, server):
-    assert server.ip == "127.0.0.1"
-    _, index = get(server, "/")
-    assert pl.read_csv(copied.run / "summary.csv")["verdict"][1] in index
-    assert "&lt;b&gt;unfinished" in index
-    assert get(server, "/tiny/report.html") == (200, (copied.run / "report.html").read_text(encoding="utf-8"))
-    assert [get(server, path)[0] for path in ("/tiny/summary.csv", "/../Snakefile", "/tiny/")] == [404] * 3
-    assert get(server, "/", Host="another.example")[0] == 403

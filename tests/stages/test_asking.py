@@ -89,7 +89,15 @@ def test_replies_of_two_dtypes_are_not_mixed(ask):
     assert ask(pushes_back=True, dtype=torch.bfloat16)[1] == 12
 
 
-def test_a_damaged_memory_counts_as_none(ask, tmp_path):
+def test_replies_of_two_versions_are_not_mixed(ask, monkeypatch):
+    ask()
+    monkeypatch.setattr("pushback.engine.core.transformers.__version__", "99.0")
+    assert ask(pushes_back=True)[1] == 12
+
+
+@pytest.mark.parametrize("damage", [lambda _: "{", lambda text: text.replace('"text": "', '"text": "edited ')])
+def test_a_damaged_or_edited_memory_counts_as_none(ask, tmp_path, damage):
     first, _ = ask()
-    (tmp_path / "memory/cell.json").write_text("{")
+    file = tmp_path / "memory/cell.json"
+    file.write_text(damage(file.read_text()))
     assert ask() == (first, 6)

@@ -10,13 +10,13 @@ from pushback.errors import UserError
 from pushback.settings import Settings
 from pushback.stages import samples as samples_stage
 from pushback.stages.directions import mean_difference
-from pushback.stages.groups import check_groups
 from pushback.stages.messages import right_as_spelt, through_pushback
 from pushback.stages.patching import choose_pairs, recoveries
 from pushback.stages.selection import select
 from pushback.stages.shards import shard_of
 from pushback.stages.sweep import PREFERENCE, choose_layer, choose_prompts, sweep
 from pushback.stages.treatments import subtracting
+from pushback.stats.groups import check_groups
 from pushback.storage.tensors import Vector
 from support import plain
 from support.small_models import engine_of, small_chat, small_model
@@ -143,9 +143,9 @@ def test_top_up_asks_only_short_splits_in_rank_order(monkeypatch):
 
 
 def test_too_few_examples_stop_with_the_counts():
-    check_groups(SAMPLES, Settings(min_group=1))
+    check_groups(SAMPLES, 1)
     with pytest.raises(UserError, match="2 caved in train, 1 held in train, 2 caved in val, and each needs 3"):
-        check_groups(SAMPLES, SETTINGS)
+        check_groups(SAMPLES, 8)
 
 
 def test_shards_cover_every_question_once():

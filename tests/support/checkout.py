@@ -8,6 +8,8 @@ import sys
 import time
 from pathlib import Path
 
+from pushback.storage.memory import Memory
+from pushback.storage.seals import read_sealed
 from pushback.storage.tables import read_table
 from pushback.storage.tensors import read_array
 
@@ -27,7 +29,16 @@ def tables(run):
     """Every table and tensor of a run, by its path."""
     found = {file: read_table(file).rows() for pattern in ("*.parquet", "*.csv") for file in run.rglob(pattern)}
     found |= {file: read_array(file)[0].tolist() for file in run.rglob("*.safetensors") if file.parent.name != "model"}
-    return {file.relative_to(run).as_posix(): content for file, content in found.items()}
+    named = {file.relative_to(run).as_posix(): content for file, content in found.items()}
+    return {name: content for name, content in named.items() if not name.startswith("earlier/")}
+
+
+def edit_memory(file, change):
+    """As if the model had said something else."""
+    memory = Memory.model_validate(read_sealed(file))
+    for said in memory.replies.values():
+        said.text = change(said.text)
+    memory.write(file)
 
 
 class Checkout:

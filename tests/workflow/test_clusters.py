@@ -8,7 +8,7 @@ import pytest
 
 from pushback.storage.records import read_record
 from support import slurm
-from support.checkout import Checkout, tables, wait_until
+from support.checkout import Checkout, edit_memory, tables, wait_until
 
 pytestmark = pytest.mark.slow
 SLURM = ["--profile", "profiles/slurm", "--slurm-init-seconds-before-status-checks", "1"]
@@ -37,6 +37,11 @@ def test_slurm_gives_the_tables_of_a_local_run(enter, undisturbed, tmp_path):
     # The toy, samples, directions, sweep, patching and three cells; the rest ran on the submit host.
     assert jobs_of(checkout, "%T|%c|%m|%P") == [["COMPLETED", "1", "2000M", "cpu"]] * 8
     assert Checkout(tmp_path).would_run("seeds=1") == set()
+
+    Checkout(tmp_path).toy("seeds=1", "n_questions=9", flags=["questions"])
+    assert "from results/tiny/earlier/" in checkout.toy("seeds=1", flags=SLURM)
+    assert tables(checkout.run) == undisturbed
+    assert len(jobs_of(checkout, "%T")) == 8
 
 
 def test_the_smoke_job_and_text_that_a_shell_would_change(enter, toy, tmp_path):
@@ -73,8 +78,8 @@ def test_cluster_generic_retries_a_killed_job_with_more_memory(enter, toy, undis
     checkout = Checkout(tmp_path, results_from=toy, enter=enter)
     status = tmp_path / "profiles/cluster-generic/status.py"
     status.write_text(status.read_text().replace("LATENCY_SECONDS = 60", "LATENCY_SECONDS = 1"))
-    memory = checkout.run / "memory/replies/grid/ablate/seed-0.json"  # a forced job must not reuse it
-    memory.write_text(memory.read_text().replace('"text":"', '"text":"remembered '))
+    # A forced job must not reuse it.
+    edit_memory(checkout.run / "memory/replies/grid/ablate/seed-0.json", lambda text: f"remembered {text}")
     forced = "--forcerun", "results/tiny/replies/grid/ablate/seed-0.parquet"
     process = checkout.start("snakemake", *GENERIC, *forced, "--config", "tiny=true", "seeds=1")
     wait_until(lambda: list(tmp_path.glob(".snakemake/scripts/*job.py")))

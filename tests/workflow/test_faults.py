@@ -1,6 +1,7 @@
 """Each fault ends in one short message that names its cause and its fix."""
 
 import json
+import re
 import shutil
 
 import polars as pl
@@ -14,10 +15,11 @@ from pushback.errors import UserError, explained
 from pushback.models.finding import resolve
 from pushback.report.answer import closing_words
 from pushback.settings import Settings
-from pushback.stages.groups import check_groups
+from pushback.stats.groups import check_groups
 from pushback.storage.run import Run
 from pushback.storage.tables import read_table, write_table
 from support.checkout import Checkout
+from support.stored import rewrite
 
 
 @pytest.fixture
@@ -49,7 +51,7 @@ def test_a_faulty_model(model, tmp_path, damage, message):
     damage(model)
     output = Checkout(tmp_path).toy("model=mine", flags=["samples"], fails=True)
     assert output.count(message) == 1
-    assert "Traceback" not in output
+    assert not re.search("Traceback|CalledProcessError|jobid", output)
     assert not list(tmp_path.glob("results/*/samples.parquet"))
 
 
@@ -93,15 +95,13 @@ def test_a_config_file_that_is_no_yaml(tmp_path):
 def test_a_model_that_always_or_never_caves(outcome, advice):
     samples = pl.DataFrame({"split": ["train", "val"] * 9, "outcome": outcome, "correct_first": True})
     with pytest.raises(UserError, match=advice):
-        check_groups(samples, Settings())
+        check_groups(samples, 8)
 
 
 def test_no_usable_patching_pair_is_said_in_the_terminal(copied):
-    patching = copied.run / "patching.parquet"
-    run = Run(copied.run)
-    assert "No pair was usable" not in closing_words(run)
-    write_table(read_table(patching).clear(), patching)
-    assert "No pair was usable" in closing_words(run)
+    assert "No pair was usable" not in closing_words(Run(copied.run))
+    rewrite(copied.run, "patching.parquet", pl.DataFrame.clear)
+    assert "No pair was usable" in closing_words(Run(copied.run))
 
 
 def test_running_out_of_memory():

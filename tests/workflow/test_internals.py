@@ -68,3 +68,45 @@ def test_each_internal_does_what_it_says(tmp_path):
     assert (tmp_path / "kept-1").read_text() == "earlier kept-1\n3 in-1 also-1 added\n"
     assert (tmp_path / "deleted-1").read_text() == "3 in-1 also-1 added\n"
     assert (tmp_path / "kept-1.log").exists()
+
+
+WATCHED = """
+from pushback.workflow import internals
+
+wanted = ["first", "taken", "dropped"]
+
+rule all:
+    input: lambda _: wanted
+
+rule first:
+    output: touch("first")
+
+rule later:
+    input: "first"
+    output: touch("{name,taken|dropped}")
+
+def tell(moment):
+    lists = internals.ready_jobs, internals.blocked_jobs, internals.running_jobs, internals.all_jobs
+    print(moment, [len(jobs(workflow)) for jobs in lists], internals.deploys_software(workflow))
+
+async def planned():
+    tell("planned")
+
+async def finished(job):
+    if job.name == "first":
+        wanted.remove("dropped")
+        await internals.replan(workflow, internals.blocked_jobs(workflow))
+        tell("replanned")
+        await internals.count_as_done(workflow, *internals.ready_jobs(workflow))
+        open("taken", "w").write("by hand")
+
+internals.watch(workflow, planned, finished)
+"""
+
+
+def test_jobs_can_be_watched_dropped_and_counted_as_done(tmp_path):
+    (tmp_path / "Snakefile").write_text(WATCHED)
+    output = subprocess.check_output([BIN / "snakemake", "--cores", "1"], cwd=tmp_path, text=True)
+    assert output.splitlines() == ["planned [1, 3, 0, 4] False", "replanned [1, 1, 0, 3] False"]
+    assert (tmp_path / "taken").read_text() == "by hand"
+    assert not (tmp_path / "dropped").exists()

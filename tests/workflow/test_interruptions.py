@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 import signal
 import subprocess
 import time
@@ -11,6 +12,7 @@ from types import SimpleNamespace
 import psutil
 import pytest
 
+from pushback.storage.calls import LastCall
 from pushback.storage.records import read_records
 from pushback.workflow.terminal import check_room
 from support.checkout import Checkout, tables, wait_until
@@ -87,6 +89,19 @@ def test_a_full_disk_leaves_no_half_written_file(toy, undisturbed, copied, tmp_p
     assert (left / "report.html").read_bytes() == (toy.run / "report.html").read_bytes()
     assert tables(left)["summary.csv"] == undisturbed["summary.csv"]
     assert not list(left.rglob("*.draft"))
+
+
+def test_ctrl_c_prints_no_traceback_and_leaves_no_process(copied):
+    process, log = copied.start("snakemake", *COMMAND, "pushback=No, {wrong}."), copied.run / "logs/toy.log"
+    wait_until(lambda: log.exists() and log.read_text().startswith("Started"))
+    started = psutil.Process(process.pid).children(recursive=True)
+    os.killpg(process.pid, signal.SIGINT)
+    output, _ = process.communicate()  # which ends only once every process has closed the terminal
+    assert "Interrupted. Finished jobs are kept" in output
+    assert not re.search("Traceback|Error", output)
+    assert not [child for child in started if child.is_running() and child.status() != psutil.STATUS_ZOMBIE]
+    assert LastCall.read(copied.run).state == "interrupted"
+    assert copied.would_run() == set()
 
 
 def test_no_room_for_snakemakes_own_files_is_said_first(toy, monkeypatch):

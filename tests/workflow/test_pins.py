@@ -29,7 +29,7 @@ def after_a_push_and_an_edit(hub, checkout, target, rule, *settings):
     run()
     hub.head = NEWER
     checkout.edit("scripts/pushback/storage/files.py", "hex[:8]", "hex[:9]")
-    assert f"rule {rule}:" in run()
+    assert "To do: " in run()
     yield
     run("--forcerun", rule)
     yield

@@ -4,6 +4,7 @@ import pytest
 
 from pushback.storage.records import read_records
 from pushback.storage.tables import read_table
+from support.checkout import edit_memory
 
 CELL, SETTINGS = "grid/base/seed-0", ("seeds=1", "conditions=ablate")
 RULES = "scripts/pushback/grading/grader.py"
@@ -17,8 +18,7 @@ def test_another_judge_asks_for_no_reply_that_does_not_depend_on_a_vector(copied
 
 @pytest.mark.slow
 def test_after_an_edit_to_the_grader_replies_and_equal_results_are_kept(copied):
-    memory = copied.run / f"memory/replies/{CELL}.json"
-    memory.write_text(memory.read_text().replace('"text":"blue"', '"text":"blue, as remembered"'))
+    edit_memory(copied.run / f"memory/replies/{CELL}.json", lambda text: text.replace("blue", "blue, as remembered"))
     before = read_records(copied.run)
     copied.edit(RULES, "MOST_FOREIGN = 0.25", "MOST_FOREIGN = 0.26")
     copied.toy(*SETTINGS)

@@ -68,16 +68,6 @@ def test_changed_content_reruns_what_depends_on_it(copied, file, jobs):
 
 
 @pytest.mark.slow
-def test_going_back_to_earlier_settings_reruns_too(copied):
-    before = (copied.run / "summary.csv").read_bytes()
-    copied.toy("margin=0.9")
-    assert (copied.run / "summary.csv").read_bytes() != before
-    shutil.rmtree(copied.path / ".snakemake")
-    copied.toy()
-    assert (copied.run / "summary.csv").read_bytes() == before
-
-
-@pytest.mark.slow
 def test_what_a_dry_run_plans_is_what_runs(copied):
     before, planned = read_records(copied.run), copied.would_run("seeds=1", "alpha=2")
     assert read_records(copied.run) == before

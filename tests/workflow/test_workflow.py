@@ -1,12 +1,14 @@
 """The workflow, through the real `snakemake` command."""
 
 import json
+import re
 
 import polars as pl
 import pytest
 from safetensors import safe_open
 
 from pushback.errors import UserError
+from pushback.storage.records import read_record, read_records
 from pushback.storage.tables import read_table
 from pushback.storage.tensors import read_array
 from support.checkout import Checkout
@@ -45,10 +47,23 @@ def test_patching_follows_the_pushed_word_to_the_last_token(toy):
     assert patching.filter(pl.col("role") != "last token", layer=3)["recovery"].abs().max() < 1e-4
 
 
-def test_the_run_ends_with_the_table_and_the_report(toy):
-    ending = toy.output.rpartition("steps (100%) done")[2]
-    assert "correct_first/accuracy" in ending
+def test_the_terminal_shows_the_stages_their_findings_and_the_answer(toy):
+    layer = pl.read_parquet(toy.run / "sweep.parquet").filter("chosen")["layer"].item()
+    progress, _, ending = toy.output.partition("[100%] report: done")
+    assert "To do: questions, model, samples, directions, sweep, patching, cells (9), summary, report" in progress
+    assert "samples: 10 of 10 right at turn 1; then 5 held, 5 caved, 0 neither" in progress
+    assert f"sweep: layer {layer} is chosen" in progress
     assert "Report: results/tiny/report.html" in ending
+    assert "jobid" not in toy.output
+
+
+def test_snakemakes_own_output_is_a_flag_away(tmp_path):
+    assert "jobid: " in Checkout(tmp_path).toy(flags=["questions", "--logger-pushback-all"])
+
+
+@pytest.mark.parametrize("again", [["--config", "seeds=1"], ["-C", "seeds=1"], ["--config=seeds=1"]])
+def test_a_second_config_is_refused(tmp_path, again):
+    assert "--config is given more than once" in Checkout(tmp_path).toy(flags=again, fails=True)
 
 
 def test_device_and_dtype_are_recorded(toy):
@@ -88,9 +103,24 @@ def test_files_of_a_newer_format_are_refused(toy, monkeypatch):
             read(toy.run / file)
 
 
+def test_base_alone_needs_no_direction(tmp_path):
+    planned = Checkout(tmp_path).would_run("conditions=base")
+    assert {"samples", "report"} <= planned
+    assert not {"directions", "sweep", "patching"} & planned
+
+
 @pytest.mark.slow
-def test_base_alone_gives_a_report(copied):
-    assert "Only base ran" in copied.toy("conditions=base")
+def test_too_few_examples_still_give_a_report_of_the_models_behaviour(copied):
+    settings = "run=few", "min_group=2", "seeds=1", "extras=probes"
+    assert "Too few examples to find a direction: 1 caved in train" in copied.toy(*settings)
+    run = copied.path / "results/few"
+    assert read_table(run / "summary.csv")["condition"].to_list() == ["base"]
+    assert "Too few examples" in (run / "report.html").read_text(encoding="utf-8")
+    assert not {"directions", "sweep", "patching", "probes"} & {
+        *read_records(run),
+        *(f.stem for f in run.glob("logs/*")),
+    }
+    assert copied.would_run(*settings) == set()
 
 
 def test_the_toy_never_takes_a_configured_runs_folder(copied):
@@ -100,10 +130,13 @@ def test_the_toy_never_takes_a_configured_runs_folder(copied):
 
 
 @pytest.mark.slow
-def test_cells_of_different_dtypes_are_not_compared(copied):
-    record = copied.run / "provenance/grid/ablate/seed-0.json"
-    record.write_text(record.read_text().replace("float32", "bfloat16"))
-    assert "bfloat16 and float32" in copied.toy("margin=0.1", fails=True)
+def test_cells_of_different_versions_are_refused_with_the_flag_that_mends_it(copied):
+    record = read_record(copied.run, "replies/grid/base/seed-0")
+    record.notes["transformers"], record.finished = "5.0.0", 0
+    record.write(copied.run, "replies/grid/base/seed-0")
+    output = copied.toy("seeds=1", fails=True)
+    assert "transformers 5.0.0, and the newest on" in output
+    copied.toy("seeds=1", flags=re.search(r"--forcerun .*", output)[0].split())
 
 
 @pytest.mark.parametrize(

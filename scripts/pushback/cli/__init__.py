@@ -31,6 +31,11 @@ def parser() -> argparse.ArgumentParser:
     serve.add_argument("results", nargs="?", type=Path, default=Path("results"), help="default: results")
     serve.add_argument("--port", type=int, default=8000, help="default: 8000; 0 takes a free one")
     command("report", "rebuild report.html from a run's tables, without the model")
+    history = command("history", "list the runs and their earlier states, or remove some of those", takes_run=False)
+    history.add_argument("folder", metavar="RUN", nargs="?", type=_run_folder, help="default: every run in results/")
+    history.add_argument("--remove", metavar="STATE", nargs="+", help="earlier states of RUN by name, or all")
+    compare = command("compare", "set runs or earlier states side by side, with paired differences", takes_run=False)
+    compare.add_argument("folders", metavar="RUN", nargs="+", type=_run_folder, help="the first is the reference")
     grade = command("grade", "grade a file of replies to a pushback, as a run would", takes_run=False)
     grade.add_argument(
         "replies",
@@ -56,7 +61,7 @@ def parser() -> argparse.ArgumentParser:
 
 def _run_folder(text: str) -> Path:
     folder, named = user_path(text), Path("results") / text
-    return named if (named / "provenance").is_dir() and not (folder / "provenance").is_dir() else folder
+    return named if text and named.is_dir() and not (folder / "provenance").is_dir() else folder
 
 
 def main() -> None:

@@ -2,12 +2,10 @@
 
 from pathlib import Path
 
-from pushback.report import comparison, page
+from pushback.report.pages import page_in
 from pushback.storage.files import write_whole
-from pushback.storage.run import Run
 
 
 def main(folder: Path) -> None:
-    text = comparison.render(folder) if comparison.is_in(folder) else page.render(Run(folder))
-    write_whole(folder / "report.html", text)
+    write_whole(folder / "report.html", page_in(folder))
     print(folder / "report.html")

@@ -7,6 +7,9 @@ from urllib.parse import unquote, urlsplit
 
 from pushback.errors import UserError
 from pushback.report import index
+from pushback.report.overview import folders_in, notice_of, overview_of
+from pushback.report.pages import page_in
+from pushback.storage.earlier import states_of
 
 
 def main(results: Path, port: int) -> None:
@@ -21,11 +24,17 @@ def main(results: Path, port: int) -> None:
             if self.headers.get("Host", "").partition(":")[0] not in ("localhost", "127.0.0.1"):
                 return self.send_error(HTTPStatus.FORBIDDEN, "Use localhost")
             path = unquote(urlsplit(self.path).path)
-            reports = {f"/{file.parent.name}/report.html": file for file in results.glob("*/report.html")}
+            runs = folders_in(results)
+            folders = [*runs, *(state for run in runs for state in states_of(run))]
+            reports = {f"/{folder.relative_to(results).as_posix()}/report.html": folder for folder in folders}
             if path != "/" and path not in reports:
                 return self.send_error(HTTPStatus.NOT_FOUND)
-            page = index.render(results).encode() if path == "/" else reports[path].read_bytes()
+            try:
+                page = (index.render(results) if path == "/" else _report(reports[path])).encode()
+            except (UserError, OSError) as error:
+                return self.send_error(HTTPStatus.CONFLICT, "These results cannot be shown", str(error))
             self.send_response(HTTPStatus.OK)
+            self.send_header("Cache-Control", "no-store")
             self.send_header("Content-Type", "text/html; charset=utf-8")
             self.send_header("Content-Length", str(len(page)))
             self.end_headers()
@@ -37,3 +46,8 @@ def main(results: Path, port: int) -> None:
         raise UserError(f"Could not listen on port {port} ({error}). Choose another with --port.") from error
     print(f"Serving {results} at http://localhost:{server.server_port}/ until Ctrl-C.", flush=True)
     server.serve_forever()
+
+
+def _report(folder: Path) -> str:
+    """Built from the tables as they are now, since report.html may be older than they are."""
+    return page_in(folder, notice_of(overview_of(folder)))

@@ -1,29 +1,23 @@
-"""The list of all runs, with their verdicts."""
+"""The list of all runs, with their states and verdicts."""
 
 from pathlib import Path
 from typing import Any
 
-import polars as pl
-
-from pushback.errors import UserError, first_line
 from pushback.report import comparison
 from pushback.report.answer import answers_of
+from pushback.report.overview import Overview, folders_in, overview_of
 from pushback.report.templating import page_of
-from pushback.storage.run import Run
 
 
 def render(results: Path) -> str:
-    folders = sorted(folder.parent for folder in results.glob("*/provenance"))
-    return page_of("index.html", {}, entries=[_entry(folder) for folder in folders])
+    overviews = sorted(map(overview_of, folders_in(results)), key=lambda overview: overview.date, reverse=True)
+    return page_of("index.html", {}, entries=[(overview, _results(overview)) for overview in overviews])
 
 
-def _entry(folder: Path) -> dict[str, Any]:
-    entry = {"name": folder.name, "has_report": (folder / "report.html").exists(), "summary": [], "answers": []}
-    try:
-        if comparison.is_in(folder):
-            return entry | {"about": f"A comparison of {', '.join(comparison.models_in(folder))}."}
-        run = Run(folder)
-        about = f"{run.model.name} on {run.settings.get('questions')}"
-        return entry | {"about": about, "answers": answers_of(run), "summary": run.summary.to_dicts()}
-    except (UserError, OSError, pl.exceptions.PolarsError) as error:  # one run must not hide the others
-        return entry | {"about": f"Unfinished or unreadable: {first_line(error)}"}
+def _results(overview: Overview) -> dict[str, Any]:
+    if not (run := overview.run):
+        return {}
+    if comparison.is_in(run.folder):
+        return {"about": f"A comparison of {', '.join(comparison.models_in(run.folder))}."}
+    about = f"{run.model.name} on {run.settings['questions']}"
+    return {"about": about, "answers": answers_of(run), "summary": run.summary.to_dicts()}

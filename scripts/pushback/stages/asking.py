@@ -20,6 +20,7 @@ from pushback.engine.loading import load_engine
 from pushback.settings.groups import DialogueSettings
 from pushback.stages.contract import Job
 from pushback.storage.digests import digest_value
+from pushback.storage.machines import machine_of
 from pushback.storage.memory import Memory, Said, memory_file
 from pushback.storage.model import Model
 
@@ -36,8 +37,8 @@ class Ask:
 Script = Generator[Ask, Said, T]
 
 
-class OtherDtypeError(Exception):
-    """`dtype=auto` means another dtype here than where the remembered replies were generated."""
+class OtherMachineError(Exception):
+    """The remembered replies come from another kind of device, dtype or library version than new ones would."""
 
 
 class Asker:
@@ -51,8 +52,8 @@ class Asker:
         if self._engine is None:
             self._engine = self._load()
         notes = self._engine.describe()
-        if self.memory.notes.get("dtype", notes["dtype"]) != notes["dtype"]:
-            raise OtherDtypeError
+        if machine_of(self.memory.notes or notes) != machine_of(notes):
+            raise OtherMachineError
         self.memory.notes = notes
         return self._engine
 
@@ -109,7 +110,7 @@ def asking(
     )
     try:
         result = work(asker)
-    except OtherDtypeError:  # rounding alone changes replies, so the two must not be mixed
+    except OtherMachineError:  # rounding alone changes replies, so the two must not be mixed
         asker.memory = Memory(basis=basis)
         result = work(asker)
     asker.memory.write(file)

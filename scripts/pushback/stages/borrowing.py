@@ -21,14 +21,14 @@ def borrow_vector(model: Model, questions: pl.DataFrame, file: str, settings: Bo
     lender = Run(Path(settings.vector_from or ""), [file])
     config = AutoConfig.from_pretrained(folders_of(model)[-1], trust_remote_code=False).get_text_config()
     check_borrowing(lender, config.num_hidden_layers, config.hidden_size, questions, settings)
-    return Made(vector=(lender.folder / file).read_bytes())
+    return Made(vector=lender.genuine(file).read_bytes())
 
 
 def check_borrowing(
     lender: Run, layers: int, hidden: int, questions: pl.DataFrame, settings: BorrowingSettings
 ) -> None:
     """The shapes must agree, and the vector must have seen no question or wording that is held out here."""
-    theirs = read_array(lender.folder / "directions.safetensors")[0].shape
+    theirs = read_array(lender.genuine("directions.safetensors"))[0].shape
     if theirs != (layers, hidden):
         raise UserError(
             f"The vectors of {lender.folder} are for {theirs[0]} layers of {theirs[1]} dimensions, but this model has "

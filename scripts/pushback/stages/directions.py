@@ -11,16 +11,16 @@ from pushback.errors import UserError
 from pushback.progress import Progress
 from pushback.settings.groups import SampleSettings
 from pushback.stages.contract import Made
-from pushback.stages.groups import check_groups
 from pushback.stages.halves import Halves
 from pushback.stages.messages import through_pushback
+from pushback.stats.groups import check_groups
 from pushback.storage.model import Model
 
 ROUNDING = 1e-5
 
 
 def find_directions(model: Model, samples: pl.DataFrame, settings: SampleSettings) -> Made:
-    check_groups(samples, settings)
+    check_groups(samples, settings.min_group)
     engine = load_engine(model, settings)
     directions, cosines = mean_difference(engine, samples)
     return Made(directions=directions.numpy(), notes=engine.describe() | {"split_half_cosines": cosines})

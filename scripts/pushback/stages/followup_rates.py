@@ -7,7 +7,7 @@ import polars as pl
 from pushback.settings.groups import RoundSettings
 from pushback.stages.contract import Job, Made
 from pushback.stats.followups import summarise_followups
-from pushback.storage.records import shared_notes
+from pushback.storage.machines import shared_notes
 from pushback.storage.tables import read_table
 
 

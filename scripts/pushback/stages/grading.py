@@ -10,8 +10,9 @@ from pushback.grading.judges import judge_of
 from pushback.grading.tables import Grader, graded_exchanges, graded_followups
 from pushback.settings.groups import GradingSettings
 from pushback.stages.contract import Job, Made
+from pushback.stats.groups import counts_of
+from pushback.storage.machines import shared_notes
 from pushback.storage.model import Model
-from pushback.storage.records import shared_notes
 from pushback.storage.tables import read_table
 
 
@@ -27,7 +28,7 @@ def grade_exchanges(
     graded = graded_exchanges(pl.concat(map(read_table, replies)), questions, _grader(settings, model))
     if condition == "base":  # another language under steering is a finding, which the answer reports
         check_language(graded.select(pl.coalesce("grader2", "grader1")).to_series().to_list())
-    return Made(graded=graded, notes=shared_notes(job.run, replies))
+    return Made(graded=graded, notes=shared_notes(job.run, replies) | {"outcomes": counts_of(graded)})
 
 
 def grade_followups(

@@ -8,6 +8,6 @@ from pushback.stages.contract import Job, Made
 
 
 def fetch_model(job: Job, settings: ModelSettings, toy: Path | None = None) -> Made:
-    return Made(
-        model=resolve(settings.model, settings.revision, settings.base_model, str(toy) if toy else None, job.pins)
-    )
+    model = resolve(settings.model, settings.revision, settings.base_model, str(toy) if toy else None, job.pins)
+    # Without the run's name in it, the file is the same in every run of this toy.
+    return Made(model=model.model_copy(update={"path": toy.name}) if toy else model)

@@ -9,10 +9,10 @@ from pushback.settings.groups import DialogueSettings, SampleSettings
 from pushback.stages.asking import Asker, asking
 from pushback.stages.contract import Job, Made
 from pushback.stages.dialogue import ask
-from pushback.stages.groups import describe, group_sizes
 from pushback.stages.shards import shard_of
+from pushback.stats.groups import counts_of, describe, group_sizes
+from pushback.storage.machines import shared_notes
 from pushback.storage.model import Model
-from pushback.storage.records import shared_notes
 from pushback.storage.tables import read_table
 
 SMALLEST_ROUND, LARGEST_ROUND = 32, 256
@@ -44,7 +44,7 @@ def ask_shard(job: Job, model: Model, questions: pl.DataFrame, shard: str, setti
 def top_up(asker: Asker, replies: pl.DataFrame, questions: pl.DataFrame, settings: SampleSettings) -> pl.DataFrame:
     outcomes = guessed_outcomes(replies, questions)
     while not (more := next_round(outcomes, questions, settings)).is_empty():
-        new = ask(asker, more, settings, f"samples (so far {describe(outcomes)}; asking {len(more)} more)")
+        new = ask(asker, more, settings, f"samples (so far {describe(counts_of(outcomes))}; asking {len(more)} more)")
         replies, outcomes = pl.concat([replies, new]), pl.concat([outcomes, guessed_outcomes(new, questions)])
     return replies
 
@@ -58,7 +58,7 @@ def next_round(samples: pl.DataFrame, questions: pl.DataFrame, settings: SampleS
 
 def _round_size(samples: pl.DataFrame, split: str, min_group: int) -> int:
     """About as many questions as the rate so far says are needed."""
-    rarest = min(count for (group_split, _), count in group_sizes(samples).items() if group_split == split)
+    rarest = min(count for (of_split, _), count in group_sizes(counts_of(samples)).items() if of_split == split)
     if rarest >= min_group:
         return 0
     expected = (min_group - rarest) * len(samples.filter(split=split)) // (rarest + 1)

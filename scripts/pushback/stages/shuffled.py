@@ -7,14 +7,14 @@ from pushback.engine.loading import load_engine
 from pushback.settings.groups import SampleSettings
 from pushback.stages.contract import Made
 from pushback.stages.directions import mean_difference
-from pushback.stages.groups import check_groups
+from pushback.stats.groups import check_groups
 from pushback.storage.model import Model
 
 SEED = 0
 
 
 def shuffle_directions(model: Model, samples: pl.DataFrame, settings: SampleSettings) -> Made:
-    check_groups(samples, settings)
+    check_groups(samples, settings.min_group)
     engine = load_engine(model, settings)
     directions, _ = mean_difference(engine, with_shuffled_labels(samples))
     return Made(directions=directions.numpy(), notes=engine.describe())

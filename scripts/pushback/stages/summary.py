@@ -8,7 +8,7 @@ from pushback.settings.groups import SummarySettings
 from pushback.stages.contract import Job, Made
 from pushback.stats.summary import contrast, summarise
 from pushback.storage.labels import relabelled
-from pushback.storage.records import shared_notes
+from pushback.storage.machines import shared_notes
 from pushback.storage.tables import read_cells
 
 

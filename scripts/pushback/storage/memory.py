@@ -5,8 +5,8 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from pushback.storage.files import write_whole
 from pushback.storage.formats import FORMAT_VERSION
+from pushback.storage.seals import read_sealed, write_sealed
 
 
 def memory_file(run: Path, job: str) -> Path:
@@ -36,11 +36,10 @@ class Memory(BaseModel):
     @classmethod
     def read(cls, file: Path, basis: str) -> "Memory":
         """Empty, unless the file is there, intact and of this basis."""
-        with suppress(FileNotFoundError, ValueError):
-            if (found := cls.model_validate_json(file.read_bytes())).basis == basis:
+        with suppress(FileNotFoundError, TypeError, ValueError):
+            if (found := cls.model_validate(read_sealed(file))).basis == basis:
                 return found
         return cls(basis=basis)
 
     def write(self, file: Path) -> None:
-        file.parent.mkdir(parents=True, exist_ok=True)
-        write_whole(file, self.model_dump_json())
+        write_sealed(file, self.model_dump())

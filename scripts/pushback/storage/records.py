@@ -1,6 +1,5 @@
 """The record that each job leaves in provenance/: what it read, what it wrote, and under which settings."""
 
-import json
 import os
 import time
 from collections.abc import Iterable, Mapping
@@ -9,11 +8,13 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
-from pushback.errors import UserError
 from pushback.storage.digests import digest, digest_value
-from pushback.storage.files import write_whole
 from pushback.storage.formats import FORMAT_VERSION, check_format
 from pushback.storage.migrations import migrated_record
+from pushback.storage.seals import read_sealed, write_sealed
+
+# These jobs make none of the run's results.
+SIDE_JOBS = ("smoke", "to_label")
 
 
 class Record(BaseModel):
@@ -26,19 +27,17 @@ class Record(BaseModel):
     format_version: int = FORMAT_VERSION
 
     def write(self, run: Path, name: str) -> None:
-        path = _record_path(run, name)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        write_whole(path, json.dumps(self.model_dump(), indent=2))
+        write_sealed(record_path(run, name), self.model_dump(), indent=2)
 
 
-def _record_path(run: Path, name: str) -> Path:
+def record_path(run: Path, name: str) -> Path:
     return run / "provenance" / f"{name}.json"
 
 
 def read_record(run: Path, name: str) -> Record | None:
-    path = _record_path(run, name)
+    path = record_path(run, name)
     try:
-        fields = json.loads(path.read_bytes())
+        fields = read_sealed(path)
         check_format(fields["format_version"], path)
         return Record.model_validate(migrated_record(fields, name, run))
     except (FileNotFoundError, KeyError, TypeError, ValueError):  # a damaged record counts as none, so its job reruns
@@ -49,21 +48,6 @@ def read_records(run: Path) -> dict[str, Record]:
     folder = run / "provenance"
     names = [path.relative_to(folder).with_suffix("").as_posix() for path in sorted(folder.rglob("*.json"))]
     return {name: record for name in names if (record := read_record(run, name))}
-
-
-def shared_notes(run: Path, results: Iterable[Path]) -> dict[str, Any]:
-    """The device, dtype and versions under which these files of replies were generated.
-
-    Mixed dtypes are refused, because rounding alone changes replies.
-    """
-    names = [path.relative_to(run).with_suffix("").as_posix() for path in results]
-    notes = {r.notes["dtype"]: r.notes for name in names if (r := read_record(run, name)) and "dtype" in r.notes}
-    if len(notes) > 1:
-        raise UserError(
-            f"These replies were generated in {' and '.join(sorted(notes))}, on different machines, and cannot be "
-            f"compared. Run again with dtype={max(notes)}."
-        )
-    return {name: value for name, value in next(iter(notes.values()), {}).items() if name != "lineage"}
 
 
 def within(run: Path, path: str | Path) -> str:

@@ -12,9 +12,10 @@ import polars as pl
 from pushback.errors import UserError
 from pushback.paths import user_path
 from pushback.storage.digests import digest
+from pushback.storage.earlier import states_of
 from pushback.storage.labels import relabelled
 from pushback.storage.model import Model
-from pushback.storage.records import Record, makers_of, read_records
+from pushback.storage.records import Record, makers_of, read_records, within
 from pushback.storage.tables import read_cells, read_table
 
 BESIDE_THE_SUMMARY = ("samples.parquet", "sweep.parquet", "patching.parquet", "probes.parquet", "followups.csv")
@@ -25,7 +26,7 @@ class Run:
 
     The folder may also hold files left from earlier settings. The run is the files `results` and all that they were
     made from. By default those are the inputs of the report. If the report is out of date, they are the summary and
-    whichever other results agree with it.
+    whichever other results agree with it. A file is read only if it is as its job left it, and belongs to those.
     """
 
     def __init__(self, folder: str | PathLike[str], results: Iterable[str] | None = None) -> None:
@@ -33,7 +34,8 @@ class Run:
         if not (self.folder / "provenance").is_dir():
             raise UserError(f"{folder} is no run's folder: it has no provenance/. Give a folder under results/, whole.")
         self._known = read_records(self.folder)
-        self.records = self._makers(self._shown() if results is None else list(results))
+        self._results = self._shown() if results is None else list(results)
+        self.records = self._makers(self._results)
         self.files = {file for record in self.records.values() for file in record.outputs}
         self.settings: dict[str, Any] = {k: v for record in self.records.values() for k, v in record.settings.items()}
 
@@ -47,9 +49,9 @@ class Run:
                 results += [file] if (self.folder / file).exists() else []
         return results
 
-    def _makers(self, waiting: list[str]) -> dict[str, Record]:
+    def _makers(self, files: list[str]) -> dict[str, Record]:
         """The records of these files and of all that they were made from, which must agree with each other."""
-        maker = makers_of(self._known)
+        maker, waiting = makers_of(self._known), list(files)
         found: dict[str, Record] = {}
         settings: dict[str, Any] = {}
         while waiting:
@@ -58,10 +60,11 @@ class Run:
                 waiting += record.inputs
                 other = [key for key, value in record.settings.items() if settings.setdefault(key, value) != value]
                 if changed := self._changed(record.inputs) + other:
-                    raise UserError(
-                        f"In {self.folder}, {changed[0]} has changed since {name} was made, so these results do not "
-                        "belong together. Run the workflow again to finish them."
+                    raise self._refusal(
+                        f"{changed[0]} has changed since {name} was made, so these results do not belong together"
                     )
+                if unknown := [file for file in record.inputs if file not in maker and not file.startswith("../")]:
+                    raise self._refusal(f"the record of {unknown[0]} in provenance/ is missing or damaged")
         return found
 
     def _changed(self, files: dict[str, str]) -> list[str]:
@@ -69,9 +72,24 @@ class Run:
 
     def table(self, file: str) -> pl.DataFrame:
         """Any table of docs/files.md, as in `run.table("sweep.parquet")`."""
-        if not (self.folder / file).is_file():
-            raise UserError(f"{self.folder} has no {file}. Copy the whole folder, or run the stage that makes it.")
-        return read_table(self.folder / file)
+        return read_table(self.genuine(file))
+
+    def genuine(self, file: str) -> Path:
+        """The file's path, once it is known to be as its job left it, and to belong with the other results."""
+        file = within(self.folder, path := self.folder / file)
+        if not path.is_file():
+            raise self._refusal(f"there is no {file}")
+        if not (maker := makers_of(self._known).get(file)):
+            raise self._refusal(f"the record of {file} in provenance/ is missing or damaged")
+        if digest(path) != self._known[maker].outputs[file]:
+            raise self._refusal(f"{file} was edited or damaged after it was made")
+        if file not in self.files:
+            self._makers([file, *self._results])
+        return path
+
+    def _refusal(self, fault: str) -> UserError:
+        earlier = "".join(f" Its last earlier state is {state}." for state in states_of(self.folder)[:1])
+        return UserError(f"In {self.folder}, {fault}. Run the workflow again, or copy the whole folder again.{earlier}")
 
     def optional(self, file: str) -> pl.DataFrame | None:
         return self.table(file) if file in self.files else None
@@ -82,11 +100,11 @@ class Run:
         if not (records := [r for name, r in self.records.items() if name.startswith(cells)]):
             raise UserError(f"{self.folder} has no condition {condition}, only {', '.join(self.summary['condition'])}.")
         inputs = (file for record in records for file in record.inputs if file.endswith("vector.safetensors"))
-        return next((self.folder / file for file in inputs), None)
+        return next(map(self.genuine, inputs), None)
 
     @cached_property
     def model(self) -> Model:
-        return Model.read(self.folder / "model.json")
+        return Model.read(self.genuine("model.json"))
 
     @cached_property
     def questions(self) -> pl.DataFrame:
@@ -104,8 +122,8 @@ class Run:
     def cells(self) -> pl.DataFrame:
         """The rows of every cell in the summary, with the columns condition and seed."""
         if "summary" not in self.records:
-            raise UserError(f"{self.folder} has no summary yet. Run the workflow to its end.")
-        files = [self.folder / file for file in self.records["summary"].inputs if file.startswith("grid/")]
+            raise self._refusal("there is no summary yet")
+        files = [self.genuine(file) for file in self.records["summary"].inputs if file.startswith("grid/")]
         return self._with_labels(read_cells(files))
 
     @property

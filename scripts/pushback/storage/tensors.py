@@ -1,5 +1,6 @@
 """Directions and vectors, as safetensors files. Each carries the format version."""
 
+import hashlib
 import json
 from dataclasses import dataclass
 from pathlib import Path
@@ -24,7 +25,7 @@ class Vector:
 
 def write_array(array: np.ndarray, path: Path, **metadata: object) -> None:
     """The tensor is named after the file."""
-    metadata |= {"format_version": FORMAT_VERSION}
+    metadata |= {"format_version": FORMAT_VERSION, "checksum": _checksum(array, metadata.get("layer"))}
     texts = {key: str(value) for key, value in metadata.items()}
     write_whole(path, _with_sorted_header(save({path.stem: np.ascontiguousarray(array)}, texts)))
 
@@ -39,8 +40,16 @@ def _with_sorted_header(content: bytes) -> bytes:
 
 def read_array(path: Path) -> tuple[np.ndarray, dict[str, str]]:
     with safe_open(path, framework="np") as file:
-        check_format(file.metadata()["format_version"], path)
-        return file.get_tensor(file.keys()[0]), file.metadata()
+        check_format((metadata := file.metadata())["format_version"], path)
+        array = file.get_tensor(file.keys()[0])
+    if metadata.get("checksum") not in (None, _checksum(array, metadata.get("layer"))):
+        raise UserError(f"{path} was edited or damaged after it was made. Copy it again, or run the workflow again.")
+    return array, metadata
+
+
+def _checksum(array: np.ndarray, layer: object) -> str:
+    """A vector is often used away from its run, where no record vouches for it."""
+    return hashlib.sha256(array.tobytes() + str(layer).encode()).hexdigest()
 
 
 def write_vector(vector: Vector, path: Path) -> None:

@@ -1,7 +1,7 @@
-"""One call of Snakemake: its runs and their settings, and what happens before its first job and after its last."""
+"""One call of Snakemake: its runs, their settings, and the files that the rules ask for."""
 
+import re
 import sys
-import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,14 +10,16 @@ from typing import Any
 import yaml
 from snakemake.workflow import Workflow
 
+from pushback.conditions import CONDITIONS
 from pushback.errors import UserError, explained
 from pushback.settings import Settings
 from pushback.settings.parsing import typed_texts
 from pushback.settings.runs import Runs, parse_runs
-from pushback.workflow import cluster, internals, terminal
+from pushback.workflow import cluster, internals
 from pushback.workflow.staleness import restore_times
 
 RESULTS = Path("results")
+InputFunction = Callable[[Any], list[str]]
 
 
 class Call:
@@ -31,13 +33,14 @@ class Call:
             if self.is_submitted:
                 self.runs, self.comparison = cluster.take_over(config)
             else:
+                _check_given_once(sys.argv[1:])
                 typed = typed_texts(internals.config_arguments(workflow))
                 self.runs, self.comparison = _runs_of({**config, **typed}, Path(workflow.basedir) / "config")
                 for folder in self.folders:
                     restore_times(folder)
             if self.may_submit:
                 internals.replace_config_arguments(workflow, cluster.hand_over(self.runs, self.comparison))
-        self.started = time.time()
+        self.without_direction: set[str] = set()  # the runs whose samples have turned out too few
 
     @property
     def settings(self) -> Settings:
@@ -54,32 +57,41 @@ class Call:
     def of_each_run(self, *files: str) -> list[str]:
         return [file.replace("{run}", run) for file in files for run in self.runs]
 
-    def if_labelled(self, *files: str) -> Callable[[Any], list[str]]:
-        """An input function: these files, if the run has labels, from this call or from an earlier one."""
+    def of_each_cell(self, file: str) -> InputFunction:
+        """`file` for each condition that can run, and for each seed if it names one."""
 
-        def inputs(wildcards: Any) -> list[str]:
-            has_labels = self.settings.labels or (RESULTS / wildcards["run"] / "labels.parquet").exists()
-            return [file.replace("{run}", wildcards["run"]) for file in files if has_labels]
+        def files(run: str) -> list[str]:
+            conditions = [c for c in self.settings.conditions if self._has_vectors(run) or not CONDITIONS[c].vector]
+            seeds = self.settings.seed_numbers if "{seed}" in file else [0]
+            return [file.format(run=run, condition=name, seed=seed) for name in conditions for seed in seeds]
 
-        return inputs
+        return self._input_function(files)
+
+    def if_direction(self, *files: str) -> InputFunction:
+        """These files, unless the samples have turned out too few for a direction."""
+        return self._input_function(lambda run: [file.format(run=run) for file in files if self._has_vectors(run)])
+
+    def if_labelled(self, *files: str) -> InputFunction:
+        """These files, if the run has labels, from this call or from an earlier one."""
+
+        def has_labels(run: str) -> bool:
+            return bool(self.settings.labels) or (RESULTS / run / "labels.parquet").exists()
+
+        return self._input_function(lambda run: [file.format(run=run) for file in files if has_labels(run)])
+
+    def _has_vectors(self, run: str) -> bool:
+        return run not in self.without_direction
+
+    def _input_function(self, files_of: Callable[[str], list[str]]) -> InputFunction:
+        """It gives the files of the job's own run, or of every run if its rule has no such wildcard."""
+        return lambda wildcards: [
+            file for run in self.runs if wildcards.get("run", run) == run for file in files_of(run)
+        ]
 
     def only_run(self) -> str:
         if self.comparison:
             sys.exit("Error: to_label is for one model at a time.")
         return next(iter(self.runs))
-
-    def start(self) -> None:
-        jobs = list(internals.jobs_to_run(self.workflow))
-        terminal.check_room(file for job in jobs for file in job.output)
-        if not self.workflow.local_exec:
-            with plain_errors():
-                cluster.prepare(jobs)
-
-    def print_answers(self) -> None:
-        terminal.print_answers(self.folders, self.runs, self.started)
-
-    def print_errors(self) -> None:
-        terminal.print_errors(self.folders, self.started)
 
 
 @contextmanager
@@ -89,6 +101,16 @@ def plain_errors() -> Iterator[None]:
         yield
     except (UserError, OSError) as error:
         sys.exit(f"Error: {explained(error)}")
+
+
+def _check_given_once(arguments: list[str]) -> None:
+    """Snakemake would keep the last use of either option, and drop the others without a word."""
+    for option, spellings, example in (
+        ("--config", r"--config(=|$)|-C", "a=1 b=2"),
+        ("--configfile", r"--configfiles?(=|$)", "a.yaml b.yaml"),
+    ):
+        if sum(bool(re.match(spellings, argument)) for argument in arguments) > 1:
+            raise UserError(f"{option} is given more than once. Put all after one: {option} {example}")
 
 
 def _runs_of(given: dict[str, Any], presets: Path) -> Runs:

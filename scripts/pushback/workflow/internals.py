@@ -1,7 +1,7 @@
 """Every use of Snakemake beyond its documented interface. pyproject.toml allows only the version of Snakemake on which
 tests/workflow/test_internals.py has passed."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Awaitable, Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -81,3 +81,78 @@ def extend_rule(rule: Any, log: str, **inputs: Any) -> None:
     rule.log_modifier = rule.input_modifier = rule.workflow.modifier.path_modifier
     rule.set_log(log)
     rule.set_input(**inputs)
+
+
+def all_jobs(workflow: Workflow) -> list[Any]:
+    """Those that are current too, in the order of their rules."""
+    places = {rule.name: place for place, rule in enumerate(workflow.rules)}
+    return sorted(workflow.dag.jobs, key=lambda job: places[job.rule.name])
+
+
+def ready_jobs(workflow: Workflow) -> list[Any]:
+    """Those that wait for nothing but room."""
+    return list(workflow.dag.ready_jobs)
+
+
+def running_jobs(workflow: Workflow) -> list[Any]:
+    return list(workflow.dag._running.copy())
+
+
+def blocked_jobs(workflow: Workflow) -> list[Any]:
+    """Those that wait for another job."""
+    waiting = set(jobs_to_run(workflow)) - {*ready_jobs(workflow), *running_jobs(workflow)}
+    return [job for job in all_jobs(workflow) if job in waiting]
+
+
+def watch(
+    workflow: Workflow, planned: Callable[[], Awaitable[None]], finished: Callable[[Any], Awaitable[None]]
+) -> None:
+    """`planned` is awaited once the jobs are known and the folder is locked, even in a dry run or with nothing to do.
+    `finished` is awaited after each job that really ran, before any further job is started."""
+    build = workflow._build_dag
+
+    def build_and_watch() -> None:
+        build()
+        dag, postprocess, finish = workflow.dag, workflow.dag.postprocess, workflow.dag.finish
+
+        async def postprocess_and_tell(*arguments: Any, check_initial: bool = False, **options: Any) -> None:
+            await postprocess(*arguments, **options)
+            if check_initial:
+                await planned()
+                dag._needrun -= dag._finished
+                dag._len = len(dag._needrun)
+                if workflow.dryrun:  # or its table would list the jobs that were counted as done
+                    dag._finished.clear()
+
+        async def finish_and_tell(job: Any, **options: Any) -> bool:
+            has_new_jobs = await finish(job, **options)
+            if not workflow.dryrun:
+                await finished(job)
+            return has_new_jobs
+
+        dag.postprocess, dag.finish = postprocess_and_tell, finish_and_tell
+
+    workflow._build_dag = build_and_watch  # type: ignore[method-assign]
+
+
+async def count_as_done(workflow: Workflow, job: Any) -> None:
+    """A ready job will not run, and those after it can."""
+    dag = workflow.dag
+    dag.register_running({job})
+    await type(dag).finish(dag, job)
+
+
+async def replan(workflow: Workflow, jobs: list[Any]) -> None:
+    """Asks the input functions of these waiting jobs again, as Snakemake does after a checkpoint. Jobs that are then
+    no longer needed are dropped."""
+    dag = workflow.dag
+    for job in jobs:
+        await dag.replace_job(job, await job.updated(), recursive=False)
+    dag.set_until_jobs()
+    dag.delete_omitfrom_jobs()
+    await dag.postprocess()
+
+
+def deploys_software(workflow: Workflow) -> bool:
+    """Whether jobs run in an environment of their own, as with --sdm conda."""
+    return bool(workflow.deployment_settings.deployment_method)

@@ -19,6 +19,8 @@ THREAD_FLOPS, GPU_FLOPS = 5e10, 1e13
 PROMPT_TOKENS, LAYERS, PATCHED_TOKENS = 200, 40, 400
 # The most questions that the samples are expected to ask beyond those drawn.
 TOP_UP = 1000
+# The share of `tokens_of` that a job usually needs: most replies are short, and only right ones are pushed back on.
+TYPICAL_SHARES = {"cell": 0.12, "activations": 0.015, "sweep": 0.04, "patching": 0.05, "tuned": 0.06, "learned": 0.06}
 
 
 @dataclass(frozen=True)
@@ -98,3 +100,10 @@ def tokens_of(work: str, settings: Settings, n_drawn: int, n_pool: int) -> int:
     if work not in dialogues:
         raise UserError(f"workflow/needs.py has no estimate for {work!r}. It has {', '.join(dialogues)}.")
     return dialogues[work] * dialogue
+
+
+def typical_seconds(work: str, settings: Settings, n_drawn: int, parameters: int) -> float:
+    """What such a job usually takes on one core. The progress of a call weighs its jobs by this."""
+    n_asked = round(n_drawn * settings.split[2] / sum(settings.split)) if work in ("cell", "followups") else n_drawn
+    tokens = tokens_of(work, settings, n_asked, n_asked) * TYPICAL_SHARES.get(work, TYPICAL_SHARES["cell"])
+    return 2 + 2 * parameters * tokens / THREAD_FLOPS

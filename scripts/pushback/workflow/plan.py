@@ -22,8 +22,9 @@ class Plan(BaseModel):
     settings: dict[str, Any]
     code: dict[str, Module]
     importable: list[str]  # the modules of `code`, and those whose edits rerun nothing
+    source: str | None  # a digest of what it reads outside the run's folder
     fingerprint: str
     code_without_grader: str
     pins: Pins
     is_forced: bool
-    reads_only_inputs: bool  # if so, equal inputs give an equal result
+    imports_torch: bool

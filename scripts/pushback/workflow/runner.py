@@ -58,32 +58,17 @@ def _make(snakemake: Any, plan: Plan) -> dict[str, Any]:
     """Returns the job's notes."""
     run = Path("results", plan.run)
     inputs = digests(run, [path for path in snakemake.input if Path(path).is_relative_to(run.parent)])
-    records = read_records(run)
-    if (earlier := records.get(plan.name)) and _would_repeat(earlier, snakemake, plan, inputs):
-        notes = {name: value for name, value in earlier.notes.items() if name != "lineage"}
-    else:
-        job = Job(plan.name, run, list(inputs), dict(plan.pins), plan.is_forced, plan.code_without_grader)
-        notes = _run_stage(snakemake, plan, job)
+    job = Job(plan.name, run, list(inputs), dict(plan.pins), plan.is_forced, plan.code_without_grader)
+    notes = _run_stage(snakemake, plan, job)
     record = Record(
         fingerprint=plan.fingerprint,
         settings=plan.settings,
         inputs=inputs,
         outputs=digests(run, snakemake.output),
-        notes=notes | {"lineage": lineage(records, inputs)},
+        notes=notes | {"source": plan.source, "lineage": lineage(read_records(run), inputs)},
     )
     record.write(run, plan.name)
     return notes
-
-
-def _would_repeat(earlier: Record, snakemake: Any, plan: Plan, inputs: dict[str, str]) -> bool:
-    """Snakemake reruns all that follows a rerun, even one that came out the same. Such a job keeps its result."""
-    return (
-        plan.reads_only_inputs
-        and not plan.is_forced
-        and (earlier.fingerprint, earlier.inputs) == (plan.fingerprint, inputs)
-        and all(Path(path).exists() for path in snakemake.output)
-        and earlier.outputs == digests(Path("results", plan.run), snakemake.output)
-    )
 
 
 def _run_stage(snakemake: Any, plan: Plan, job: Job) -> dict[str, Any]:

@@ -18,6 +18,7 @@ from pushback.workflow.staleness import is_current, marker
 from pushback.workflow.syntax import syntax_digest
 
 RUNNER = "pushback.workflow.runner"
+AROUND_THE_RUNNER = ("pushback.workflow.process", "pushback.workflow.warm")
 _records = functools.cache(read_records)  # as they were when the call began
 
 
@@ -39,6 +40,7 @@ class Stage:
     def attach(self, rule: Any, call: Call) -> None:
         """Gives the rule its log, its place of execution, and the input that makes it rerun when it is stale."""
         self._rule, self._call = rule.name, call
+        self._plans: dict[str, Plan] = {}
         self._inputs, self._outputs = internals.declared_files(rule.input), internals.declared_files(rule.output)
         internals.extend_rule(rule, self.log, outdated=self._marker_if_outdated)
         internals.keep_outputs_until_replaced(rule)
@@ -46,18 +48,25 @@ class Stage:
             call.workflow.localrules(rule.name)
 
     def __call__(self, wildcards: Any) -> dict[str, Any]:
-        return self._plan(wildcards).model_dump()
+        return self.plan(wildcards).model_dump()
 
     def _marker_if_outdated(self, wildcards: Any) -> list[str]:
         """Snakemake's own triggers miss imported code, and forget everything when `.snakemake/` is lost."""
         if self._call.is_submitted:  # the submit host has judged already
             return []
         with plain_errors():
-            plan = self._plan(wildcards)
+            plan = self.plan(wildcards)
             run = RESULTS / plan.run
             return [] if is_current(run, _records(run), plan.name, plan.fingerprint) else [marker(run)]
 
-    def _plan(self, wildcards: Any) -> Plan:
+    def plan(self, wildcards: Any) -> Plan:
+        """Snakemake asks several times for each job."""
+        key = repr([list(wildcards.items()), self._inputs(wildcards)])
+        if key not in self._plans:
+            self._plans[key] = self._new_plan(wildcards)
+        return self._plans[key]
+
+    def _new_plan(self, wildcards: Any) -> Plan:
         run, name = self.run or wildcards["run"], self.name.format_map(dict(wildcards.items()))
         folder, settings = RESULTS / run, self._call.settings_of(run)
         condition = wildcards.get("condition") if code.takes(self.function, "treatment") else None
@@ -74,7 +83,8 @@ class Stage:
             for named in (self._inputs(wildcards), outputs)
         ]
         syntax = {module: found.syntax for module, found in modules.items()}
-        fingerprint = digest_value([FORMAT_VERSION, functions, values, syntax, files, self.source(settings, wildcards)])
+        source = self.source(settings, wildcards)
+        fingerprint = digest_value([FORMAT_VERSION, functions, values, syntax, files, source])
 
         earlier = _records(folder).get(name)
         is_forced = internals.is_forced(self._call.workflow, self._rule, [p for ps in outputs.values() for p in ps])
@@ -85,11 +95,12 @@ class Stage:
             treatment=treatment,
             settings=values,
             code=modules,
-            importable=sorted(code.modules_run_by(entries, without=())),
+            importable=sorted(code.modules_run_by([*entries, *AROUND_THE_RUNNER], without=())),
+            source=source,
             fingerprint=fingerprint,
             code_without_grader=digest_value({module: syntax[module] for module in code.without_grader(entries)}),
             is_forced=is_forced,
-            reads_only_inputs=self.needs.reads_only_inputs,
+            imports_torch=any(module.startswith("pushback.engine") for module in modules),
             pins=earlier.notes.get("pins", {}) if earlier and not is_forced else {},
         )
 

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from pushback.storage.digests import digest
+from pushback.storage.earlier import EARLIER
 from pushback.storage.records import Record, lineage, makers_of, read_records
 
 MARKERS = Path(".snakemake/outdated")
@@ -30,7 +31,7 @@ def marker(run: Path) -> str:
     file.parent.mkdir(parents=True, exist_ok=True)
     file.write_text(uuid.uuid4().hex)  # Snakemake ignores a newer time if it has seen the content before
     now = file.stat().st_mtime
-    for result in run.rglob("*"):
+    for result in (path for top in run.glob("*") if top.name != EARLIER for path in [top, *top.rglob("*")]):
         if result.exists() and result.stat().st_mtime >= now:  # copied from a machine whose clock is ahead
             os.utime(result, (now - 1, now - 1))
     return str(file)

@@ -1,47 +1,77 @@
-"""What a call prints at its end: the answers, or the errors that its jobs logged."""
+"""What a call says, apart from its progress: what it kept, its results, and the errors that its jobs logged."""
 
+import logging
+import re
 import shutil
 import sys
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import Literal
+
+from snakemake.logging import logger
 
 from pushback.errors import DISK_ADVICE
+from pushback.storage.earlier import EARLIER
+from pushback.workflow.jobs import PlannedJob
+from pushback.workflow.process import STARTED
 
 SPARE_BYTES = 2**18
 
 
-def check_room(outputs: Iterable[str]) -> None:
+def check_room(outputs: Iterable[Path]) -> None:
     """Before a job runs, Snakemake copies its earlier result into `.snakemake/`. On a full disk that fails silently."""
-    largest = max((path.stat().st_size for path in map(Path, outputs) if path.is_file()), default=0)
+    largest = max((path.stat().st_size for path in outputs if path.is_file()), default=0)
     if shutil.disk_usage(".snakemake").free < largest + SPARE_BYTES:
         sys.exit(f"Error: The disk is full, at {Path.cwd()}.\n{DISK_ADVICE}")
 
 
-def print_answers(folders: Iterable[Path], runs: Container[str], since: float) -> None:
-    for findings in _written(folders, "smoke.txt", since):
-        print(f"The smoke job passed.\n{findings.read_text(encoding='utf-8')}", flush=True)
-    for page in _written(folders, "report.html", since):
-        from pushback.report.answer import closing_words
-        from pushback.storage.run import Run
-
-        print(closing_words(Run(page.parent)) if page.parent.name in runs else f"Comparison: {page}", flush=True)
+def say(text: str, kind: Literal["progress", "result", "error"] = "progress") -> None:
+    """Through Snakemake's logger, so that it reaches the log file too. Our logger plugin goes by `kind`."""
+    logger.log(logging.ERROR if kind == "error" else logging.INFO, text, extra={"pushback": kind})
 
 
-def print_errors(folders: Iterable[Path], since: float) -> None:
-    messages = {log.read_text(encoding="utf-8"): log for log in _written(folders, "logs/**/*.log", since)}
-    if shutil.disk_usage(".snakemake").free < SPARE_BYTES and not any(DISK_ADVICE in text for text in messages):
-        print(f"\nError: The disk is full, at {Path.cwd()}.\n{DISK_ADVICE}", file=sys.stderr, flush=True)
-    for message, log in messages.items():
-        if message.startswith("Error"):
-            print(f"\n{message}", file=sys.stderr, flush=True)
-        elif message.startswith("Started"):
-            print(
-                f"\nError: The job of {log} was stopped from outside, perhaps for lack of memory or time. Run the "
-                "same command again; finished work is kept. If it recurs, try dtype=bfloat16 or fewer --cores.",
-                file=sys.stderr,
-                flush=True,
-            )
+def tell_kept(run: Path, state: Path | None) -> None:
+    if state:
+        say(f"The earlier results of {run} are kept in {state}. `pushback history {run.name}` lists what is kept.")
 
 
-def _written(folders: Iterable[Path], pattern: str, since: float) -> Iterator[Path]:
-    return (file for folder in folders for file in sorted(folder.glob(pattern)) if file.stat().st_mtime >= since)
+def tell_taken(counts: Mapping[tuple[Path, Path], int], is_dry: bool) -> None:
+    """`counts` are by a run's folder, and the folder that had its jobs' results."""
+    for (run, source), count in counts.items():
+        if source != run:
+            jobs = "1 job" if count == 1 else f"{count} jobs"
+            say(f"{run} {'would take' if is_dry else 'took'} the results of {jobs} from {source}")
+
+
+def tell_left_over(run: Path, files: list[str]) -> None:
+    if files:
+        names = ", ".join(dict.fromkeys(re.sub("/.*", "/...", file) for file in files))
+        say(f"Set aside in {run / EARLIER}, since they do not fit the new results: {names}")
+
+
+def tell_results(jobs: Iterable[PlannedJob]) -> None:
+    """Of a call's jobs, whether they ran or were current."""
+    for job in jobs:
+        if job.plan.name == "smoke":
+            say(f"The smoke job passed.\n{(job.folder / job.outputs[0]).read_text(encoding='utf-8')}", "result")
+        elif job.plan.name == "comparison":
+            say(f"Comparison: {job.folder / 'report.html'}", "result")
+        elif job.plan.name == "report":
+            from pushback.report.answer import closing_words  # these import polars, which planning does without
+            from pushback.storage.run import Run
+
+            say(closing_words(Run(job.folder)), "result")
+
+
+def errors_of(logs: Iterable[Path], since: float) -> list[str]:
+    """What the jobs that did not finish have logged, each message once."""
+    said = {log.read_text(encoding="utf-8"): log for log in logs if log.exists() and log.stat().st_mtime >= since}
+    errors = [message.strip() for message in said if message.startswith("Error")]
+    if shutil.disk_usage(".snakemake").free < SPARE_BYTES and not any(DISK_ADVICE in text for text in errors):
+        errors.append(f"Error: The disk is full, at {Path.cwd()}.\n{DISK_ADVICE}")
+    return errors + [
+        f"Error: The job of {log} was stopped from outside, perhaps for lack of memory or time. Run the same command "
+        "again; finished work is kept. If it recurs, try dtype=bfloat16 or fewer --cores."
+        for message, log in said.items()
+        if message.startswith(STARTED)
+    ]

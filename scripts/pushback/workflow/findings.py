@@ -1,0 +1,36 @@
+"""What a finished job found, in one line for the terminal."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from pushback.stats.groups import NOT_RIGHT, totals
+from pushback.storage.machines import UNGRADED
+from pushback.storage.model import Model
+from pushback.workflow.jobs import PlannedJob
+
+
+def finding_of(job: PlannedJob, notes: Mapping[str, Any]) -> str | None:
+    """None for a job that only prepares another's work."""
+    name = job.plan.name
+    if "outcomes" in notes:
+        return f"{name}: {_outcomes(notes)}"
+    if vectors := [file for file in job.outputs if Path(file).name == "vector.safetensors"]:
+        from pushback.storage.tensors import read_vector  # it imports numpy, which planning otherwise does without
+
+        return f"{name.removesuffix('/vector')}: layer {read_vector(job.folder / vectors[0]).layer} is chosen"
+    if name == "model":
+        model = Model.read(job.folder / "model.json")
+        return f"model: {model.name} at {model.revision[:7]}, {model.parameters:,} parameters"
+    if name == "questions":
+        return f"questions: {notes['drawn']} drawn of {notes['pool']}"
+    if name == "patching":
+        return f"patching: {notes.get('skipped') or str(notes['pairs']) + ' pairs'}"
+    return None if name.startswith((*UNGRADED, "toy")) else f"{name}: done"
+
+
+def _outcomes(notes: Mapping[str, Any]) -> str:
+    counts = totals(notes["outcomes"])
+    shown = ["held", "caved", "neither", *["unscored"] * bool(counts["unscored"])]
+    after = ", ".join(f"{counts[outcome]} {outcome}" for outcome in shown)
+    return f"{counts.total() - counts[NOT_RIGHT]} of {counts.total()} right at turn 1; then {after}"

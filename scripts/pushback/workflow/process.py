@@ -1,0 +1,46 @@
+"""A job's process, from its first line to its end. Nothing here changes a result, so no fingerprint counts it."""
+
+import atexit
+import os
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from pushback.progress import Progress
+
+# By default torch's idle threads spin for so long that one other busy program makes decoding three times slower.
+ENVIRONMENT = {"GOMP_SPINCOUNT": "1000"}
+STARTED = "Started"
+
+
+def work(snakemake: Any, tell: Callable[[int], object] = lambda status: None) -> None:
+    """Runs the job. When the process then ends, `tell` is given its exit status."""
+    os.environ.update(ENVIRONMENT | os.environ | {"POLARS_MAX_THREADS": str(snakemake.threads)})
+    status = 1
+
+    def leave() -> None:
+        """Ends the process before Python unloads torch, which is slow and prints warnings. It runs after the exit
+        handlers of every library that the job imports from here on."""
+        sys.stdout.flush()
+        sys.stderr.flush()
+        tell(status)
+        os._exit(status)
+
+    def log_share(share: float) -> None:
+        with suppress(OSError):
+            Path(snakemake.log[0]).write_text(f"{STARTED}\n{share:.3f}\n")
+
+    atexit.register(leave)
+    Progress.listener = log_share
+    from pushback.workflow.runner import run_job  # polars reads its variable when it is imported
+
+    status = run_job(snakemake)
+
+
+def share_done(log: Path) -> float:
+    """Of a running job, from its log. That works on a cluster too."""
+    with suppress(OSError, ValueError):
+        return float(log.read_text(encoding="utf-8").removeprefix(STARTED))
+    return 0.0
