@@ -1,7 +1,9 @@
-"""Paths as users type them."""
+"""Where results go, and paths as users type them."""
 
 import os
 from pathlib import Path
+
+RESULTS = Path("results")
 
 
 def user_path(typed: str | os.PathLike[str]) -> Path:

@@ -12,13 +12,13 @@ from snakemake.workflow import Workflow
 
 from pushback.conditions import CONDITIONS
 from pushback.errors import UserError, explained
+from pushback.paths import RESULTS
 from pushback.settings import Settings
 from pushback.settings.parsing import typed_texts
 from pushback.settings.runs import Runs, parse_runs
 from pushback.workflow import cluster, internals
 from pushback.workflow.staleness import restore_times
 
-RESULTS = Path("results")
 InputFunction = Callable[[Any], list[str]]
 
 

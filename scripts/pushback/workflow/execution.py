@@ -13,12 +13,13 @@ from typing import Any
 import psutil
 from snakemake.shell import shell
 
+from pushback.paths import RESULTS
 from pushback.stats.groups import shortage
 from pushback.storage.earlier import keep
 from pushback.storage.records import SIDE_JOBS, read_record
 from pushback.workflow import cluster, internals, terminal, warm
 from pushback.workflow.board import Board
-from pushback.workflow.call import RESULTS, Call, plain_errors
+from pushback.workflow.call import Call, plain_errors
 from pushback.workflow.jobs import PlannedJob
 from pushback.workflow.leftovers import set_aside_leftovers
 from pushback.workflow.needs import Heavy

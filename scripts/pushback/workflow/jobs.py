@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from pushback.paths import RESULTS
 from pushback.storage.records import within
-from pushback.workflow.call import RESULTS
 from pushback.workflow.needs import Heavy, Light
 from pushback.workflow.plan import Plan
 

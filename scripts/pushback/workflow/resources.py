@@ -7,10 +7,11 @@ from typing import Any
 
 from snakemake.utils import available_cpu_count
 
+from pushback.paths import RESULTS
 from pushback.storage.model import Model
 from pushback.storage.records import read_record
 from pushback.workflow import internals, machine
-from pushback.workflow.call import RESULTS, Call, plain_errors
+from pushback.workflow.call import Call, plain_errors
 from pushback.workflow.needs import LIBRARIES_MB, MAX_MINUTES, VERY_SMALL, Estimate, Heavy, Light, tokens_of
 from pushback.workflow.stage import Stage
 

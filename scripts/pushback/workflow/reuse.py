@@ -7,12 +7,12 @@ from importlib.metadata import version
 from pathlib import Path
 
 from pushback.errors import UserError
+from pushback.paths import RESULTS
 from pushback.storage.digests import digest
 from pushback.storage.earlier import states_of
 from pushback.storage.files import link, replacing
 from pushback.storage.memory import memory_file
 from pushback.storage.records import Record, lineage, read_record, read_records
-from pushback.workflow.call import RESULTS
 from pushback.workflow.jobs import PlannedJob
 
 

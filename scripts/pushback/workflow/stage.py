@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from pushback.conditions import condition_named
+from pushback.paths import RESULTS
 from pushback.settings import Settings
 from pushback.storage.digests import digest, digest_value
 from pushback.storage.formats import FORMAT_VERSION
 from pushback.storage.records import read_records, within
 from pushback.workflow import code, internals
-from pushback.workflow.call import RESULTS, Call, plain_errors
+from pushback.workflow.call import Call, plain_errors
 from pushback.workflow.needs import Heavy, Light
 from pushback.workflow.plan import Module, Plan
 from pushback.workflow.staleness import is_current, marker
