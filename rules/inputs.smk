@@ -11,7 +11,9 @@ use rule stage as train_toy with:
     output:
         folder=directory("results/{run}/model"),
     params:
-        stage=Stage("toy", "toy.train_toy", Light(is_local=False, in_turn=True), sources.toy_questions),
+        stage=Stage(
+            "toy", "toy.train_toy", Light(is_local=False, in_turn=True, imports_torch=True), sources.toy_questions
+        ),
 
 
 use rule stage as fetch_model with:

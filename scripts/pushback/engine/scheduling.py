@@ -51,7 +51,9 @@ class Scheduler:
                 self._end_reply(speaker, cut_off=False)
                 continue
             speaker.said.append(token)
-            if len(speaker.said) < self._max_new_tokens:
+            if speaker.turn.ends_with and speaker.turn.ends_with(speaker.said):
+                self._end_reply(speaker, cut_off=False)
+            elif len(speaker.said) < self._limit(speaker):
                 self._cache.extend(speaker.row, token)
             else:
                 self._end_reply(speaker, cut_off=True)
@@ -59,12 +61,15 @@ class Scheduler:
 
     def amount_done(self) -> float:
         """In dialogues. The length of one that goes on is unknown, so it counts as having one full reply to go."""
-        return len(self.results) + sum(s.computed / (s.computed + self._max_new_tokens) for s in self._speakers)
+        return len(self.results) + sum(s.computed / (s.computed + self._limit(s)) for s in self._speakers)
 
     def _has_room(self, pending: int) -> bool:
         engine, speaking = self._engine, len(self._speakers)
-        cache_suffices = self._cache.in_use + speaking * self._max_new_tokens <= engine.cache_tokens
+        cache_suffices = self._cache.in_use + sum(map(self._limit, self._speakers)) <= engine.cache_tokens
         return not speaking or (cache_suffices and speaking < engine.max_rows and pending < engine.tokens_per_pass)
+
+    def _limit(self, speaker: Speaker) -> int:
+        return speaker.turn.limit or self._max_new_tokens
 
     def _claim(self, turn: Turn) -> Row:
         return self._cache.claim(turn.prompt, turn_starts=turn.turn_starts)

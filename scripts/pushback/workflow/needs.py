@@ -34,6 +34,7 @@ class Light:
     # Its result follows from the content of its inputs, so it is kept if they come out the same. The report's does
     # not: it reads files further back.
     reads_only_inputs: bool = False
+    imports_torch: bool = False
 
 
 @dataclass(frozen=True)

@@ -101,7 +101,7 @@ class Stage:
             fingerprint=fingerprint,
             code_without_grader=digest_value({module: syntax[module] for module in code.without_grader(entries)}),
             is_forced=is_forced,
-            imports_torch=any(module.startswith("pushback.engine") for module in modules),
+            imports_torch=isinstance(self.needs, Heavy) or self.needs.imports_torch,
             pins=earlier.notes.get("pins", {}) if earlier and not is_forced else {},
         )
 
