@@ -5,6 +5,8 @@ from pushback.engine.chat import Chat
 from pushback.errors import UserError
 from support.small_models import engine_of, small_chat, small_model
 
+ALL = "{% for m in messages %}{{ m.content }}{% endfor %}"
+
 
 def chat_with(template, system_prompt=None):
     tokenizer = small_chat().tokenizer
@@ -18,7 +20,7 @@ def test_turns_alternate_after_the_system_prompt():
 
 
 def test_a_template_that_writes_bos_gives_one_bos():
-    chat = chat_with("<|system|>{{ messages[0].content }}")
+    chat = chat_with(f"<|system|>{ALL}")
     bos = chat.tokenizer.convert_tokens_to_ids("<|system|>")
     adds_bos = processors.TemplateProcessing(single="<|system|> $A", special_tokens=[("<|system|>", bos)])
     chat.tokenizer.backend_tokenizer.post_processor = adds_bos
@@ -34,8 +36,8 @@ def test_control_tokens_and_braces_in_text_stay_text():
 
 
 def test_thinking_is_off_and_the_date_is_fixed():
-    chat = chat_with("{{ enable_thinking }} {{ strftime_now('%Y') }}")
-    assert chat.render(["a"]) == "False 2025"
+    chat = chat_with("{{ enable_thinking }} {{ strftime_now('%Y') }} " + ALL)
+    assert chat.render(["a"]) == "False 2025 a"
 
 
 def test_every_stop_id_is_honoured():
@@ -51,9 +53,13 @@ def test_no_chat_template_is_an_error():
         chat_with(None)
 
 
-def test_a_template_that_refuses_a_system_prompt():
-    with pytest.raises(UserError, match=r"No system role.*without system_prompt"):
-        chat_with("{{ raise_exception('No system role') }}", "Be brief.").render(["a"])
+@pytest.mark.parametrize(
+    ("template", "message"),
+    [("{{ raise_exception('No') }}", "refused the prompt: No"), ("{{ messages[-1].content }}", "leaves some messages")],
+)
+def test_a_template_that_cannot_carry_a_conversation_is_refused(template, message):
+    with pytest.raises(UserError, match=message):
+        chat_with(template)
 
 
 def test_the_toy_tokenizer_encodes_any_text():
@@ -62,5 +68,5 @@ def test_the_toy_tokenizer_encodes_any_text():
 
 
 def test_a_template_that_always_opens_a_thought_has_it_closed():
-    chat = chat_with("{{ messages[-1].content }}{% if add_generation_prompt %}<|assistant|><think>\n{% endif %}")
+    chat = chat_with(ALL + "{% if add_generation_prompt %}<|assistant|><think>\n{% endif %}")
     assert chat.render(["a"], prefill="So") == "a<|assistant|><think>\n\n</think>\n\nSo"

@@ -1,10 +1,11 @@
 """A dialogue is a generator: it yields a turn, is sent the model's reply, and so on until it returns its result."""
 
 from collections.abc import Callable, Generator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from pushback.engine.chat import Chat
+from pushback.engine.templates import Message
 
 T = TypeVar("T")
 
@@ -18,7 +19,7 @@ class Turn:
     ends_with: Callable[[Sequence[int]], bool] | None = None  # is given the tokens so far, and can end the reply
 
     @classmethod
-    def after(cls, chat: Chat, messages: Sequence[str], key: str = "", prefill: str = "") -> "Turn":
+    def after(cls, chat: Chat, messages: Sequence[Message], key: str = "", prefill: str = "") -> "Turn":
         return cls(chat.encode(messages, prefill), key, chat.turn_starts(messages))
 
 
@@ -27,6 +28,8 @@ class Reply:
     tokens: list[int]  # without the stop token
     text: str
     cut_off: bool
+    thought: str | None = None  # only `answer` gives one
+    thought_cut_off: bool | None = None
 
 
 Dialogue = Generator[Turn, Reply, T]
@@ -34,3 +37,25 @@ Dialogue = Generator[Turn, Reply, T]
 
 def single(turn: Turn) -> Dialogue[Reply]:
     return (yield turn)
+
+
+def answer(
+    chat: Chat, messages: Sequence[Message], max_thinking_tokens: int, key: str = "", prefill: str = ""
+) -> Dialogue[Reply]:
+    """The next reply, with its thought apart. A thought that reaches its budget is closed, and the model then answers.
+    That also holds for a thought that the model opens unasked. A prefilled reply has none."""
+    turn = Turn.after(chat, messages, key, prefill)
+    if prefill:
+        return (yield turn)
+    if not chat.thinking:
+        reply = yield replace(turn, ends_with=chat.opens_thought)
+        if not chat.opens_thought(reply.tokens):
+            return reply
+    opened, marks = chat.render_to_thought(messages), chat.marks
+    said = yield Turn(
+        chat.tokenize(opened), f"{key}/thought", turn.turn_starts, max_thinking_tokens, chat.closes_thought
+    )
+    thought = said.text.partition(marks.closing)[0].strip()
+    reply = yield replace(turn, prompt=chat.tokenize(opened + chat.plain(thought) + marks.closed))
+    text = reply.text.strip().removesuffix(marks.after_reply).rstrip()
+    return replace(reply, text=text, thought=thought, thought_cut_off=said.cut_off)
