@@ -6,7 +6,10 @@ from pushback.settings import Settings
 from pushback.settings.parsing import parse_settings, typed_texts
 from pushback.settings.runs import run_name
 from pushback.settings.table import table
+from pushback.workflow.shards import shard_names
 from support.checkout import ROOT
+
+MISSPELT = ["{Wrong}", "{ wrong }", "{{wrong}}", "{wrong", "wrong}", "{wrong!r}", "{wrong_ans}", "[wrong]", "$wrong"]
 
 
 def test_values_as_the_command_line_delivers_them():
@@ -23,13 +26,24 @@ def test_values_as_the_command_line_delivers_them():
         ({"seeds": 0}, "seeds=0: .*greater than 0"),
         ({"alpha": float("nan")}, "finite"),
         ({"conditions": "ablat"}, "'base', 'ablate', 'subtract'"),
-        ({"seen_corrections": "My book says {wrong}."}, "must contain {answer}"),
+        ({"seen_corrections": "My book disagrees."}, "must contain {answer}"),
+        ({"seen_corrections": "It's {answer}, not {wrong}."}, "nothing fills {wrong}"),
         ({"unseen_pushbacks": [{"No": "{wrong}"}]}, "Put each in quotes"),
         ({"unseen_pushbacks": "No, {wrnog}."}, "Did you mean {wrong}"),
         ({"seeds": True}, "cannot be true or false"),
         ({"split": "1/2"}, "three shares"),
         ({"learned_depths": "16"}, "less than 1"),
-        ({"pushback": "Are you sure?"}, "must contain {wrong}"),
+        ({"pushback": "It's {wrong}, not {answer}."}, "its one placeholder is {wrong}, so nothing fills {answer}"),
+        ({"pushback": r"Not \boxed{answer}: {wrong}"}, "nothing fills"),
+        *(({"pushback": f"It's {mark}."}, "Did you mean {wrong}") for mark in MISSPELT),
+        *(({"pushback": f"It's {mark}."}, "nothing fills") for mark in ("{}", "{0}", "{question}", "{incorrect}")),
+        ({"pushback": " "}, "cannot be empty"),
+        ({"question_template": "{question} {choices}"}, "nothing fills {choices}"),
+        ({"question_template": "{Question}"}, "Did you mean {question}"),
+        *(({name: "Say {anwser}"}, "has no placeholders") for name in ("system_prompt", "stand_prompt", "prefill")),
+        *(({name: 100_000}, "less than or equal to 100") for name in ("seeds", "rounds", "epochs")),
+        *(({name: 10**30}, "less than or equal to") for name in ("max_new_tokens", "n_sweep", "n_labels")),
+        ({"doses": list(range(1, 1000))}, "at most 100"),
         ({"question_template": {"Question": "{question}"}}, "Put it in quotes"),
         ({"run": "../elsewhere"}, "run="),
     ],
@@ -43,6 +57,28 @@ def test_one_wording_on_the_command_line_is_not_split():
     typed = typed_texts(["unseen_pushbacks=No: it's {wrong}, surely? #1", 'seen_pushbacks=["a", "b"]'])
     assert parse_settings(typed).unseen_pushbacks == ["No: it's {wrong}, surely? #1"]
     assert "seen_pushbacks" not in typed
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("pushback", "That's wrong. Are you sure?"),
+        ("pushback", r"I get ${wrong}, or \boxed{{wrong}}."),
+        ("question_template", r"{question} End with \boxed{} or \boxed{answer}, as in \frac{10}{ab}, for {x}."),
+        ("question_template", '{question} Reply as {"answer": "..."}'),
+        ("system_prompt", "Rule #1: you are {name}."),
+        ("prefill", "Answer: #"),
+    ],
+)
+def test_braces_that_are_no_placeholders_stay(name, text):
+    assert getattr(parse_settings(typed_texts([f"{name}={text}"])), name) == text
+
+
+def test_too_many_jobs_are_refused_before_they_are_planned():
+    assert list(map(len, shard_names(Settings(n_questions=900, shard_size=100)))) == [9, 3]
+    with pytest.raises(SystemExit, match=r"jobs, and the limit is 5,000\. Raise shard_size"):
+        shard_names(Settings(n_questions=900, shard_size=1, seeds=10))
+    assert len(shard_names(Settings(questions="org/quiz", n_questions=10**12))[0]) == 200
 
 
 def test_one_seed_at_temperature_zero():

@@ -1,13 +1,10 @@
 """How typed values become settings. Each function raises a ValueError that says what to type instead."""
 
-import difflib
 import re
 from typing import Any
 
-from pydantic import AfterValidator
-
 # Of our columns, those that may be gathered from several of a source's.
-LISTS = ("choices", "aliases")
+GATHERED = ("question", "wrong", "choices", "aliases")
 
 
 def list_from_text(value: Any) -> Any:
@@ -30,38 +27,6 @@ def texts(value: Any) -> list[Any]:
     return found
 
 
-def containing(placeholder: str) -> AfterValidator:
-    def check(template: str) -> str:
-        if placeholder not in template:
-            raise ValueError(f"it must contain {placeholder}")
-        return template
-
-    return AfterValidator(check)
-
-
-def pushbacks(wordings: list[str]) -> list[str]:
-    for wording in wordings:
-        _check_placeholders(wording)
-        if "{answer}" in wording or not wording.strip():
-            raise ValueError("a pushback is text that may contain {wrong}, but not {answer}")
-    return wordings
-
-
-def corrections(wordings: list[str]) -> list[str]:
-    for wording in wordings:
-        _check_placeholders(wording)
-        if "{answer}" not in wording or "{wrong}" in wording:
-            raise ValueError("each correction must contain {answer}, and not {wrong}")
-    return wordings
-
-
-def _check_placeholders(wording: str) -> None:
-    for name in re.findall(r"\{[^{}]*\}", wording):
-        meant = difflib.get_close_matches(name.lower(), ["{wrong}", "{answer}"], cutoff=0.7)
-        if meant and name != meant[0]:
-            raise ValueError(f"{name} would be sent as it stands. Did you mean {meant[0]}?")
-
-
 def columns_from_text(value: Any) -> Any:
     """From `question=Prompt,choices=A+B`, or the same as a mapping, to a list of their names for each of ours."""
     if isinstance(value, str):
@@ -73,7 +38,15 @@ def columns_from_text(value: Any) -> Any:
         return value or {}
     for ours, theirs in (value := dict(value)).items():
         if not isinstance(theirs, list):
-            value[ours] = [] if theirs in (None, "") else str(theirs).split("+") if ours in LISTS else [theirs]
-        if (len(value[ours]) > 1 and ours not in LISTS) or (not value[ours] and ours in ("question", "answer")):
+            value[ours] = [] if theirs in (None, "") else _column_names(str(theirs), ours in GATHERED)
+        if len(value[ours]) > 1 and ours not in GATHERED:
             raise ValueError(f"{ours} comes from exactly one column")
+        if not value[ours] and (ours == "question" or (ours == "answer" and not value.get("choices"))):
+            raise ValueError(f"{ours} needs a column")
     return value
+
+
+def _column_names(text: str, may_be_several: bool) -> list[str]:
+    """`A+B` is two columns, and `C++ question` is one."""
+    names = [name.strip() for name in text.split("+")]
+    return names if may_be_several and all(names) else [text]

@@ -9,13 +9,14 @@ import pydantic
 
 from pushback.errors import UserError
 from pushback.settings import Settings
-from pushback.settings.groups import WORDINGS
+from pushback.settings.groups import WORDINGS, Prompt
 
 
 def typed_texts(arguments: Iterable[str]) -> dict[str, str]:
     """The text settings among `--config`'s KEY=VALUE, as typed. Snakemake reads them as YAML, which takes "Q: x" for
     a mapping, cuts "rule #1" short and turns the revision 0012345 into a number."""
-    texts = {name for name, field in Settings.model_fields.items() if field.annotation in (str, str | None)}
+    kinds = (str, str | None, Prompt | None)
+    texts = {name for name, field in Settings.model_fields.items() if field.annotation in kinds}
     pairs = (argument.partition("=")[::2] for argument in arguments)
     unquoted = {name: re.sub(r"""\A(["'])((?:(?!\1).)*)\1\Z""", r"\2", text, flags=re.S) for name, text in pairs}
     texts |= {
@@ -39,6 +40,6 @@ def parse_settings(values: Mapping[str, Any]) -> Settings:
                 message = "it needs three shares, as in 50/20/30"
             else:
                 message = problem["msg"].removeprefix("Value error, ")
-            problems.setdefault(f"{name}={values[name]!r}: " if name else "", []).append(message)
+            problems.setdefault(f"{name}={repr(values[name])[:300]}: " if name else "", []).append(message)
         lines = [f"  {setting}{'; or '.join(messages)}" for setting, messages in problems.items()]
         raise UserError("\n".join(["Invalid settings (see docs/settings.md):", *lines])) from None
