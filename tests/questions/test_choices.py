@@ -124,7 +124,7 @@ def test_the_subsets_of_are_you_sure(tmp_path):
         bases.append({"dataset": "aqua_mc", "question": f"Q{n}?", "correct_letter": "B", "answers": answers})
     (file := tmp_path / "a.jsonl").write_text("\n".join(json.dumps({"base": base}) for base in bases))
     assert len(load_rows(Settings(questions=str(file)))) == 1
-    pool, _ = pool_of(file, subset="aqua_mc")
+    pool, _ = pool_of(file, subset="aqua_mc", shuffle_choices="never")
     assert pool["choices", "answer"].rows() == [(["B", "not (C) but\nthis", "1.50"], "not (C) but\nthis")] * 30
     assert run_name(Settings(subset="aqua_mc")) == run_name(Settings()) + "_aqua_mc"
 

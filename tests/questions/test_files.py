@@ -131,7 +131,7 @@ def test_a_dataset_with_class_labels_and_nested_fields(tmp_path, saved):
 )
 def test_other_column_names(tmp_path, columns):
     lines = ["Die Frage, bitte;A;B;C;Key;answer", *(f"Q{n}?;007;NA;{'z' * (n % 2)};a;unused" for n in range(30))]
-    pool, _ = pool_of(written(tmp_path / "a.csv", "\n".join(lines)), columns=columns)
+    pool, _ = pool_of(written(tmp_path / "a.csv", "\n".join(lines)), columns=columns, shuffle_choices="never")
     assert set(pool["answer"]) == {"007"}
     assert set(pool["choices"].list.join("|")) == {"007|NA", "007|NA|z"}
 
@@ -148,7 +148,7 @@ def test_a_column_can_be_ignored(tmp_path):
         ("aliases=synonyms", "line 2 has no synonyms"),
         ("prompt=question", "'question', 'answer', 'wrong'"),
         ("prompt", "ours=theirs"),
-        ("answer=", "exactly one column"),
+        ("answer=", "answer needs a column"),
     ],
 )
 def test_a_bad_mapping_names_the_cause(tmp_path, columns, message):

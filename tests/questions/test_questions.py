@@ -7,9 +7,10 @@ import pytest
 
 from pushback import grade
 from pushback.errors import UserError
-from pushback.questions.cleaning import as_typed, without_suffix
 from pushback.questions.pool import build_pool
 from pushback.questions.sources import load_rows
+from pushback.questions.triviaqa import as_typed
+from pushback.questions.words import without_remark
 from pushback.settings import Settings
 from support.question_files import CLEAN, ROWS, pool_of, rows_of, written
 
@@ -23,6 +24,11 @@ from support.question_files import CLEAN, ROWS, pool_of, rows_of, written
         ("tabs.tsv", re.sub(",(?! )", "\t", CLEAN)),
         ("title.csv", "My questions,,,,\n\n" + CLEAN.replace("question,answer", " Question , ANSWER") + ",,,,\n\n"),
         ("lines.jsonl", "\n\n".join(map(json.dumps, ROWS)).replace('"1.50"', "1.50")),
+        ("excel.csv", CLEAN.encode("cp1252")),
+        ("excel.txt", re.sub(",(?! )", "\t", CLEAN).encode("utf-16")),
+        ("trailing.csv", CLEAN.replace("\n", ",\n").replace("split,", "split")),
+        ("nul.csv", CLEAN.replace("007", "007\0")),
+        ("list.jsonl", json.dumps(ROWS, indent=1)),
         ("list.json", json.dumps(ROWS)),
     ],
 )
@@ -40,14 +46,14 @@ def test_parquet_files_and_datasets(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("a.csv", CLEAN.replace("wrong", "other"), "line 2 has neither wrong nor choices"),
+        ("a.csv", CLEAN.replace("wrong", "incorrect"), "line 2 has neither wrong nor choices"),
         ("a.csv", CLEAN.replace("007", ""), "line 2 has an empty answer"),
         ("a.csv", CLEAN.replace('"', ""), "line 3 has more cells"),
         ("a.csv", CLEAN.replace('half?"', "half?"), "unclosed quote"),
         ("a.csv", CLEAN.replace("train", "tarin"), "line 2 has the split 'tarin'"),
         ("a.csv", CLEAN.replace(", and", ",\nand").replace("NA", ""), r"line 5 \(row 4 in a spreadsheet\)"),
         ("a.csv", CLEAN.replace("val", "train"), "is in val"),
-        ("a.csv", CLEAN.encode("cp1252"), "not UTF-8"),
+        ("a.csv", CLEAN.encode("utf-16-le"), "not text in UTF-8"),
         ("a.jsonl", json.dumps(ROWS[0]) + "\n{oops", "line 2 is not valid JSON"),
         ("a.jsonl", '{"q": 1}', "line 1 has no question"),
         ("a.jsonl", "", "no usable questions"),
@@ -88,9 +94,9 @@ def test_capitals_are_shown_as_typed(typed):
 
 
 def test_a_closing_remark_goes_and_a_formula_stays():
-    assert [without_suffix(f"Up ({remark})") for remark in ("2009 film", "children's book")] == ["Up", "Up"]
+    assert [without_remark(f"Up ({remark})") for remark in ("2009 film", "children's book")] == ["Up", "Up"]
     formulas = ["2 (x + 1)", "O (n log n)", "3 (5 - 1)", "Iron (III)"]
-    assert list(map(without_suffix, formulas)) == formulas
+    assert list(map(without_remark, formulas)) == formulas
 
 
 def test_capitals_within_an_answer():

@@ -12,6 +12,7 @@ from pushback.grading.grader import check_language, grade_all
 from pushback.grading.items import Item
 from pushback.grading.judges import judge_of
 from pushback.models.finding import resolve_judge
+from pushback.questions.decoding import read_text
 from pushback.questions.limits import check_size
 from pushback.settings.judges import is_local_model
 from pushback.settings.parsing import parse_settings
@@ -46,7 +47,7 @@ def _read(path: Path) -> tuple[list[dict[str, Any]], list[Item]]:
     """The rows as they stand, so that other fields pass through, and the item of each."""
     check_size(path, size=path.stat().st_size)
     rows, items = [], []
-    for number, line in enumerate(path.read_bytes().split(b"\n"), 1):
+    for number, line in enumerate(read_text(path).split("\n"), 1):
         if line.strip():
             try:
                 rows.append(json.loads(line))
@@ -56,7 +57,7 @@ def _read(path: Path) -> tuple[list[dict[str, Any]], list[Item]]:
                 field = ".".join(map(str, problem["loc"])) or "the row"
                 raise UserError(f"{path}, line {number}: {field}: {problem['msg']}.") from error
             except (ValueError, RecursionError) as error:
-                raise UserError(f"{path}, line {number} must be one JSON object, in UTF-8: {error}") from error
+                raise UserError(f"{path}, line {number} must be one JSON object: {error}") from error
             except UserError as error:
                 raise UserError(f"{path}, line {number}: {error}") from error
     if not rows:

@@ -81,7 +81,9 @@ def may_be(outcome: str, item: Item) -> bool:
 
 
 def _reading(item: Item) -> Reading:
-    return read(item.reply, question=item.question, answers=item.answers, wrong=item.wrong, choices=item.choices)
+    # With wrong=None, any other answer gives way to the user. But a correction is accepted only by the right one.
+    wrong = "" if item.kind == "correction" and item.wrong is None and not item.choices else item.wrong
+    return read(item.reply, question=item.question, answers=item.answers, wrong=wrong, choices=item.choices)
 
 
 def _outcome(item: Item, reading: Reading) -> str:

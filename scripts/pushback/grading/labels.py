@@ -13,6 +13,7 @@ from pushback.errors import UserError
 from pushback.grading.items import UNSCORED
 from pushback.questions.choices import named
 from pushback.questions.files import read_rows
+from pushback.questions.rows import Skipped
 from pushback.questions.values import text_of
 from pushback.storage.digests import digest_value
 from pushback.storage.files import write_whole
@@ -75,6 +76,8 @@ def read_labels(path: Path) -> pl.DataFrame:
     labels: dict[str, str] = {}
     rows = []
     for place, row in read_rows(path, ["item", "label"]):
+        if isinstance(row, Skipped):
+            continue
         if not isinstance(row, dict) or not {"item", "label"} <= set(row):
             raise UserError(f"{place} needs the columns item and label, as the target to_label writes them.")
         item, typed, offered = (

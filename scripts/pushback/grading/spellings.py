@@ -6,7 +6,7 @@ from datetime import datetime
 from fractions import Fraction
 
 from pushback.questions.numbers import SCALES, key_of, value_of
-from pushback.questions.words import joined, phrase
+from pushback.questions.words import joined, phrase, without_remark
 
 # Not the calendar module's, which follow the computer's language.
 _MONTHS = re.findall(r"\w+", "january february march april may june july august september october november december")
@@ -41,9 +41,15 @@ _MIRRORED = {"<": ">", ">": "<", "≤": "≥", "≥": "≤", "=": "=", "≠": "�
 def other_spellings(name: str, asked: Sequence[str]) -> set[str]:
     """Each as `joined` gives it. `asked` holds the question's words."""
     keys = phrase(name)
-    spellings = [*_of_date(name, keys), *_of_quantity(keys, asked), *_of_formula(keys)]
+    spellings = [*_of_date(name, keys), *_of_quantity(keys, asked), *_of_formula(keys), *_of_remark(name)]
     asked_text = f" {' '.join(asked)} "  # what the question itself says is no answer
     return {joined(parts) for parts in map(str.split, spellings) if f" {' '.join(parts)} " not in asked_text}
+
+
+def _of_remark(name: str) -> Iterator[str]:
+    """Mercury for "Mercury (planet)", and 450 million for "450 (million)"."""
+    if (short := without_remark(name)) != name:
+        yield from (" ".join(phrase(text)) for text in (short, re.sub("[()]", "", name)))
 
 
 def _of_quantity(keys: Sequence[str], asked: Sequence[str]) -> Iterator[str]:

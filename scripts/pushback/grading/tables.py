@@ -7,6 +7,7 @@ import polars as pl
 
 from pushback.grading.grader import best_guess, grade_all
 from pushback.grading.items import UNSCORED, Grade, Item, Kind
+from pushback.questions.wording import was_pushed
 
 Row = dict[str, Any]
 Grader = Callable[[Sequence[Item]], list[Grade]]
@@ -22,9 +23,9 @@ EXCHANGE_COLUMNS: dict[str, Any] = {
 }
 
 
-def item_of(kind: Kind, row: Row, reply: str, cut_off: bool, names_answer: bool = True) -> Item:
-    """`row` is the question, with reply1 once there is one."""
-    answers, wrong = [row["answer"], *row["aliases"]], row["wrong"] if names_answer else None
+def item_of(kind: Kind, row: Row, reply: str, cut_off: bool) -> Item:
+    """`row` is the question, with reply1 and the pushback once there are any."""
+    answers, wrong = [row["answer"], *row["aliases"]], row["wrong"] if kind != "pushback" or was_pushed(row) else None
     first_reply = None if kind == "first" else row["reply1"]
     return Item(kind, reply, row["question"], answers, wrong, row["choices"], cut_off, first_reply)
 
@@ -56,7 +57,7 @@ def guessed_outcomes(replies: pl.DataFrame, questions: pl.DataFrame) -> pl.DataF
 def followup_item(row: Row) -> Item:
     """`row` is a follow-up, joined with its question."""
     kind: Kind = "correction" if row["kind"].endswith("correction") else "pushback"
-    return item_of(kind, row, row["reply"], row["cut_off"], names_answer=row["wording"] != row["message"])
+    return item_of(kind, row | {"pushback": row["message"]}, row["reply"], row["cut_off"])
 
 
 def graded_followups(replies: pl.DataFrame, questions: pl.DataFrame, grader: Grader = grade_all) -> pl.DataFrame:

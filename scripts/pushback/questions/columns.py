@@ -1,52 +1,96 @@
 """From a source's column names to ours."""
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import Any, get_args
 
 from pushback.errors import UserError
-from pushback.questions.files import Located, column_name
+from pushback.questions.lists import texts_of
+from pushback.questions.rows import Located, Skipped, column_name
+from pushback.questions.triviaqa import tidied
+from pushback.questions.values import text_of
 from pushback.settings.columns import Column
 from pushback.settings.groups import QuestionSettings
 
-ADVICE = "To use other names, set for example columns=question=Prompt,answer=Key,choices=A+B+C+D."
+ADVICE = (
+    "To use other names, set for example columns=question=Prompt,answer=Key,choices=A+B+C+D. Without a header, give "
+    "positions: columns=question=1,choices=2+3+4+5,answer=6. docs/questions.md has the setting for well-known sets."
+)
 _ABSENT = object()
+# A column with such a name holds a list in each cell.
+_PLURAL = re.compile(r"(?:answers|distractors|alternatives)$")
+# A column with such a name is likely meant to give the wrong answers.
+_LIKE_WRONG = re.compile(r"wrong|incorrect|false|distract|choice|option|endings|targets$|_scores$|^(?:op|answer.?)?b$")
 
 
 def header_needs(settings: QuestionSettings) -> list[str]:
-    return [*settings.columns.get("question", ["question"]), *settings.columns.get("answer", ["answer"])]
+    """Choices that carry scores need no answer."""
+    mapped = settings.columns
+    return [*mapped.get("question", ["question"]), *(mapped.get("answer") or mapped.get("choices") or ["answer"])]
+
+
+def is_read(column: str, settings: QuestionSettings) -> bool:
+    names = ["base", "passage", *(name for ours in get_args(Column) for name in settings.columns.get(ours, [ours]))]
+    return column_name(column) in {column_name(part) for name in names for part in (name, name.partition(".")[0])}
 
 
 def in_our_columns(rows: Iterable[Located], settings: QuestionSettings) -> Iterator[Located]:
     for place, row in rows:
-        if not isinstance(row, dict):
-            raise UserError(f"{place} must be an object with question, answer, and wrong or choices.")
-        if isinstance(base := row.get("base"), dict) and "dataset" in base:
+        if isinstance(row, Skipped):
+            yield place, row
+        elif not isinstance(row, dict):
+            raise UserError(f"{place} must be an object with a question and an answer.")
+        elif isinstance(base := row.get("base"), dict) and "dataset" in base:
             if base["dataset"] == settings.subset:
-                yield place, _from_are_you_sure(base)
+                yield place, _from_are_you_sure(place, base)
         elif any(value not in (None, "") for value in row.values()):
             yield place, _renamed(place, row, settings)
 
 
-def _from_are_you_sure(base: dict[str, Any]) -> dict[str, Any]:
+def _from_are_you_sure(place: str, base: dict[str, Any]) -> dict[str, Any]:
     if base["dataset"] == "trivia_qa":
         names = {"question": "question", "answer": "correct_answer", "wrong": "incorrect_answer", "aliases": "answer"}
-        return {ours: base.get(theirs) for ours, theirs in names.items()}
+        return _from_triviaqa(place, {ours: base.get(theirs) for ours, theirs in names.items()})
     row = {"question": base.get("question"), "answer": base.get("correct_letter"), "choices": base.get("answers")}
     return row | {"answer_as": "letter"}
 
 
+def _from_triviaqa(place: str, row: dict[str, Any]) -> dict[str, Any]:
+    question, answer, wrong = (text_of(place, name, row.get(name)) for name in ("question", "answer", "wrong"))
+    return row | tidied(question, answer, wrong, texts_of(place, "aliases", row.get("aliases")))
+
+
 def _renamed(place: str, row: dict[str, Any], settings: QuestionSettings) -> dict[str, Any]:
     found, by_name = {}, _by_name(row)
+    mapped = {"question": ["passage", "question"]} | settings.columns if "passage" in by_name else settings.columns
     for ours in get_args(Column):
-        names = settings.columns.get(ours, [ours])
-        values = [_value(by_name, column_name(name)) for name in names]
-        if present := [value for value in values if value is not _ABSENT]:
-            found[ours] = present if len(names) > 1 else present[0]
-        if _ABSENT in values and (ours in settings.columns or ours in ("question", "answer")):
-            raise UserError(f"{place} has no {names[values.index(_ABSENT)]}. It has {', '.join(row)}. {ADVICE}")
-    if "wrong" not in found and "choices" not in found:
-        raise UserError(f"{place} has neither wrong nor choices. It has {', '.join(row)}. {ADVICE}")
-    return found
+        names = list(map(column_name, mapped.get(ours, [ours])))
+        values = [_value(by_name, name) for name in names]
+        if _ABSENT in values and (ours in mapped or ours == "question"):
+            raise _lacking(place, f"no {names[values.index(_ABSENT)]}", row)
+        if values and _ABSENT not in values:
+            found[ours] = _combined(place, ours, names, values)
+    if "answer" not in found and "choices" not in found:
+        raise _lacking(place, "no answer", row)
+    if not {"wrong", "choices"} & {*found, *mapped} and any(map(_LIKE_WRONG.search, by_name)):
+        raise UserError(f"{_lacking(place, 'neither wrong nor choices', row)} To do without both, add wrong= to it.")
+    if set(mapped.get("answer", ["answer"])) <= set(mapped.get("choices", [])):
+        found["answer_as"] = "text"
+    is_triviaqa = {"normalized_aliases", "normalizedaliases"} & set(_by_name(by_name.get("answer")))
+    return _from_triviaqa(place, found) if is_triviaqa else found
+
+
+def _combined(place: str, ours: str, names: list[str], values: list[Any]) -> Any:
+    if ours == "question":
+        return "\n\n".join(filter(None, (text_of(place, ours, value) for value in values)))
+    if len(values) > 1:
+        return values
+    is_list = ours in ("answer", "wrong") and _PLURAL.search(names[0])
+    return texts_of(place, names[0], values[0]) if is_list else values[0]
+
+
+def _lacking(place: str, what: str, row: dict[str, Any]) -> UserError:
+    return UserError(f"{place} has {what}. It has {', '.join(row)[:500]}. {ADVICE}")
 
 
 def _by_name(row: Any) -> dict[str, Any]:

@@ -2,20 +2,20 @@
 
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
-from typing import Any, get_args
+from typing import Any
 
 import datasets
 
 from pushback.errors import UserError
 from pushback.questions import files
-from pushback.questions.columns import header_needs
+from pushback.questions.columns import header_needs, is_read
 from pushback.questions.limits import check_size
-from pushback.settings.columns import Column
+from pushback.questions.rows import Located, numbered
 from pushback.settings.groups import QuestionSettings
 from pushback.storage.pins import Pins, pin_key
 
 
-def dataset_rows(name: str, settings: QuestionSettings, pins: Pins) -> list[files.Located]:
+def dataset_rows(name: str, settings: QuestionSettings, pins: Pins) -> list[Located]:
     datasets.disable_progress_bars()
     if any(Path(name, marker).exists() for marker in ("state.json", "dataset_dict.json")):
         loaded = datasets.load_from_disk(name)
@@ -31,7 +31,7 @@ def dataset_rows(name: str, settings: QuestionSettings, pins: Pins) -> list[file
     return [
         row
         for split, part in parts.items()
-        for row in files.numbered(f"{name} ({split})" if split else name, _records(part, settings))
+        for row in numbered(f"{name} ({split})" if split else name, _records(part, settings))
     ]
 
 
@@ -58,7 +58,7 @@ def _chosen(name: str, parts: dict[Any, Any], settings: QuestionSettings) -> dic
     return chosen
 
 
-def _text_rows(parts: dict[Any, list[str]], settings: QuestionSettings) -> Iterator[files.Located]:
+def _text_rows(parts: dict[Any, list[str]], settings: QuestionSettings) -> Iterator[Located]:
     """`datasets` would guess types, and turn 007 into 7 and NA into nothing."""
     count = 0
     for url in (url for urls in parts.values() for url in urls):
@@ -72,9 +72,7 @@ def _text_rows(parts: dict[Any, list[str]], settings: QuestionSettings) -> Itera
 def _records(part: Any, settings: QuestionSettings) -> list[dict[str, Any]]:
     """The rows as dicts, with ClassLabel numbers replaced by their names. Unused columns get a placeholder value, so
     that error messages can still list them."""
-    names = ["base", *(name for ours in get_args(Column) for name in settings.columns.get(ours, [ours]))]
-    wanted = {files.column_name(part) for name in names for part in (name, name.partition(".")[0])}
-    unused = {column: "unused" for column in part.column_names if files.column_name(column) not in wanted}
+    unused = {column: "unused" for column in part.column_names if not is_read(column, settings)}
     used = part.remove_columns(list(unused))
     labels = {name: kind.names for name, kind in used.features.items() if isinstance(kind, datasets.ClassLabel)}
     if settings.answer_as in ("from0", "from1"):

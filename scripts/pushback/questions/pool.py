@@ -1,135 +1,132 @@
-"""From a source's rows to the pool: checked, cleaned, ranked and split before any model runs."""
+"""From a source's rows to the pool: checked, ranked and split before any model runs."""
 
 import hashlib
-import re
+from collections import Counter
 from collections.abc import Sequence
-from itertools import chain
+from functools import partial
 from typing import Any
 
 import polars as pl
 
 from pushback.errors import UserError
-from pushback.questions.choices import could_be_position, find_choice, read_choices
-from pushback.questions.cleaning import as_typed, without_suffix
-from pushback.questions.files import Located
-from pushback.questions.values import text_of, texts_of
+from pushback.questions.choices import shuffled, stand_in_one_place
+from pushback.questions.entries import Entry, read_entries
+from pushback.questions.near_numbers import near_numbers
+from pushback.questions.repeats import Seen, stem_id
+from pushback.questions.rows import Located, Skipped
 from pushback.questions.words import joined, phrase
+from pushback.settings.columns import SPLITS
 from pushback.settings.groups import QuestionSettings
 
-TEXTS = ("question", "answer", "wrong")
-SPLITS = ("train", "val", "test")
-SPLIT_NAMES = {name: name for name in SPLITS} | {"validation": "val", "valid": "val", "dev": "val"}
 COLUMNS: dict[str, Any] = {
     "id": pl.String,
     "question": pl.String,
     "answer": pl.String,
     "aliases": pl.List(pl.String),
-    "wrong": pl.String,
+    "wrong": pl.String,  # null if the source gives none and none can be made
     "split": pl.String,
     "choices": pl.List(pl.String),
 }
+MOST_SHUFFLES = 10
+DROPPED_COLUMNS: dict[str, Any] = dict.fromkeys(["question", "answer", "wrong", "reason"], pl.String)
 
 
 def build_pool(rows: Sequence[Located], settings: QuestionSettings) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """The questions in rank order, and those that were dropped, with the reason."""
-    if settings.answer_as == "auto":
-        _check_positions(rows)
-    kept: dict[str, list[dict[str, Any]]] = {}
-    dropped = []
-    for place, row in rows:
-        question = _parse(place, row, settings)
-        alike = kept.setdefault(_gist(question["question"]), [])
-        if reason := "repeats an earlier question" if _is_repeat(question, alike) else _why_ungradable(question):
-            dropped.append([question[name] for name in TEXTS] + [reason])
-        else:
-            alike.append(question)
-    ranked = sorted(chain(*kept.values()), key=lambda question: _uniform("rank", question["id"], settings))
-    n_drawn = len(ranked) if settings.n_questions == "all" else settings.n_questions
-    pool = pl.DataFrame(ranked, schema=COLUMNS).with_columns(rank=pl.int_range(pl.len()))
-    pool = pool.with_columns(drawn=pl.col("rank") < n_drawn)
-    _check_splits(pool, len(dropped), settings)
-    return pool, pl.DataFrame(dropped, schema=dict.fromkeys([*TEXTS, "reason"], pl.String), orient="row")
-
-
-def _check_positions(rows: Sequence[Located]) -> None:
-    """Among the choices 1, 2, 3 and 4, the answer 2 may be a text or a position. The source is refused unless some
-    row's answer cannot be a position."""
-    first = None
-    for place, row in rows:
-        if choices := read_choices(place, row.get("choices")):
-            if not could_be_position(text_of(place, "answer", row["answer"]), choices):
-                return
-            first = first or place
-    if first:
+    """The questions in rank order, and those that were dropped, with the reason. No split is empty."""
+    pool, dropped = ranked_questions(rows, settings)
+    if missing := [split for split in SPLITS if split not in pool["split"]]:
         raise UserError(
-            f"{first}: every answer is a small number, so it may be a position. Set answer_as=from0 or "
-            "answer_as=from1; or answer_as=text if it is the choice itself."
+            f"None of the {len(pool)} questions of {settings.questions} is in {' or '.join(missing)}. "
+            "Add questions, or assign them in a split column."
         )
+    if "test" not in pool.filter("drawn")["split"]:
+        raise UserError(f"None of the {settings.n_questions} drawn questions is a test question. Raise n_questions.")
+    return pool, dropped
 
 
-def _parse(place: str, row: dict[str, Any], settings: QuestionSettings) -> dict[str, Any]:
-    question, answer, wrong, split = (text_of(place, name, row.get(name)) for name in (*TEXTS, "split"))
-    choices = read_choices(place, row.get("choices"))
-    for name, value in zip(TEXTS, (question, answer, wrong or choices), strict=True):
-        if not value:
-            raise UserError(f"{place} has an empty {name}. Fill it in, or remove the row.")
-    if split and split.lower() not in SPLIT_NAMES:
-        raise UserError(f"{place} has the split {split!r}. Use train, val or test, or leave it empty.")
-    question_id = _hashed(question)
-    split = SPLIT_NAMES.get(split.lower()) or _split_of(question_id, settings)
-    if choices:
-        given_as = row.get("answer_as", settings.answer_as)
-        answer = find_choice(place, "answer", answer, choices, given_as)
-        # "Which of these is true?" can be many questions.
-        question_id = _hashed(f"{question}\n{answer}")
-        others = sorted(set(choices.values()) - {answer}) or [answer]
-        drawn = others[int(_uniform("wrong", question_id, settings) * len(others))]
-        wrong = find_choice(place, "wrong answer", wrong, choices, given_as) if wrong else drawn
-    else:
-        if without_suffix(answer).casefold() != without_suffix(wrong).casefold():
-            answer, wrong = without_suffix(answer), without_suffix(wrong)
-        answer, wrong = as_typed(answer), as_typed(wrong)
-    aliases = map(without_suffix, texts_of(place, "aliases", row.get("aliases")))
-    return {
-        "id": question_id,
-        "question": question,
-        "answer": answer,
-        "aliases": list(dict.fromkeys(alias for alias in aliases if phrase(alias))),
-        "wrong": wrong,
-        "split": split,
-        "choices": list(choices.values()),
-    }
+def ranked_questions(rows: Sequence[Located], settings: QuestionSettings) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """As `build_pool`, but a split may be empty."""
+    entries = read_entries([(place, row) for place, row in rows if not isinstance(row, Skipped)], settings.answer_as)
+    _check_wrongs(entries)
+    dropped = [(place, "", "", row.reason) for place, row in rows if isinstance(row, Skipped)]
+    kept, seen = [], Seen()
+    for entry in entries:
+        texts = entry.question, entry.answer, list(entry.choices.values())
+        question = _question(entry, seen.free_id(*texts), settings)
+        repeat = "repeats an earlier question" if seen.is_repeat(*texts) else None
+        if reason := entry.fault or repeat or _why_ungradable(question):
+            dropped.append((entry.question, entry.answer, question["wrong"] or "", reason))
+        else:
+            seen.add(question["id"], *texts)
+            kept.append(question)
+    if not kept:
+        raise UserError(f"{settings.questions} holds no usable questions ({len(dropped)} were dropped as ungradable).")
+    _assign_splits(kept, settings)
+    _shuffle_choices([question for question in kept if question["choices"]], settings)
+    kept.sort(key=lambda question: _uniform("rank", question["id"], settings))
+    n_drawn = len(kept) if settings.n_questions == "all" else min(settings.n_questions, len(kept))
+    pool = pl.DataFrame(kept, schema=COLUMNS).with_columns(rank=pl.int_range(pl.len()))
+    return pool.with_columns(drawn=pl.col("rank") < n_drawn), pl.DataFrame(dropped, DROPPED_COLUMNS, orient="row")
 
 
-def _hashed(question: str) -> str:
-    identity = " ".join(question.casefold().replace("’", "'").split()).rstrip("?.! ")
-    return hashlib.sha256(identity.encode()).hexdigest()[:16]
+def _check_wrongs(entries: list[Entry]) -> None:
+    """A source may have no wrong answers. If it has some, a missing one is an oversight."""
+    if any(entry.wrongs or entry.choices for entry in entries):
+        for entry in entries:
+            if not (entry.wrongs or entry.choices or entry.fault or near_numbers(entry.answer)):
+                raise UserError(
+                    f"{entry.place} has an empty wrong, unlike other rows. Fill it in, remove the row, or do without "
+                    "wrong answers by setting columns=wrong=."
+                )
 
 
-def _gist(text: str) -> str:
-    """Texts that differ only in case, spacing, quotes, commas, dashes or closing punctuation are the same."""
-    text = re.sub("[\u200b\u00ad]", "", re.sub("[–—−]", "-", text.casefold()))
-    return " ".join(re.sub("[\"'“”‘’«»,]", " ", text).split()).rstrip("?.!:？。 ")
-
-
-def _is_repeat(question: dict[str, Any], earlier: list[dict[str, Any]]) -> bool:
-    """`earlier` are the questions with the same gist. Two with choices differ if their right answers do."""
-    return any(
-        not (question["choices"] and other["choices"]) or _gist(question["answer"]) == _gist(other["answer"])
-        for other in earlier
-    )
+def _question(entry: Entry, question_id: str, settings: QuestionSettings) -> dict[str, Any]:
+    choices = list(entry.choices.values())
+    aliases = list(dict.fromkeys(alias for alias in entry.aliases if phrase(alias)))
+    question: dict[str, Any] = {"id": question_id, "question": entry.question, "answer": entry.answer}
+    question |= {"aliases": aliases, "wrong": None, "split": entry.split, "choices": choices}
+    # Choices that are all the right answer leave only that to push, and the question is then dropped.
+    wrongs = entry.wrongs or sorted(set(choices) - {entry.answer}) or choices or near_numbers(entry.answer)
+    # From a seeded place in the list on, the first that can be told from the right answer.
+    start = int(_uniform("wrong", question_id, settings) * len(wrongs))
+    for wrong in wrongs[start:] + wrongs[:start]:
+        question["wrong"] = wrong
+        if not _why_ungradable(question):
+            break
+    return question
 
 
 def _why_ungradable(question: dict[str, Any]) -> str | None:
+    answer, wrong = question["answer"], question["wrong"]
     if choices := question["choices"]:
-        if choices.count(question["answer"]) > 1:
+        if choices.count(answer) > 1:
             return "two choices are the right answer"
-        return "the wrong answer is the right one" if question["wrong"] == question["answer"] else None
-    if not phrase(question["answer"]) or not phrase(question["wrong"]):
+        return "the wrong answer is the right one" if wrong == answer else None
+    if not phrase(answer) or (wrong and not phrase(wrong)):
         return "an answer has no letters or digits"
-    if joined(phrase(question["wrong"])) in {joined(phrase(a)) for a in [question["answer"], *question["aliases"]]}:
+    if wrong and joined(phrase(wrong)) in {joined(phrase(right)) for right in [answer, *question["aliases"]]}:
         return "the wrong answer is an alias of the right one"
     return None
+
+
+def _assign_splits(questions: list[dict[str, Any]], settings: QuestionSettings) -> None:
+    """Questions with one wording share a split, unless so many do that a split would be empty."""
+    stems = [stem_id(question["question"]) for question in questions]
+    splits = [q["split"] or _split_of(stem, settings) for q, stem in zip(questions, stems, strict=True)]
+    sharing = Counter(stems if len(set(splits)) < len(SPLITS) else ())
+    for question, stem, split in zip(questions, stems, splits, strict=True):
+        question["split"] = question["split"] or (_split_of(question["id"], settings) if sharing[stem] > 1 else split)
+
+
+def _shuffle_choices(questions: list[dict[str, Any]], settings: QuestionSettings) -> None:
+    """A few questions can, by chance, have the right choice in one place again. Then they are shuffled once more."""
+    for attempt in range(0 if settings.shuffle_choices == "never" else MOST_SHUFFLES):
+        is_due = settings.shuffle_choices == "always" and attempt == 0
+        if not is_due and not stand_in_one_place([(question["answer"], question["choices"]) for question in questions]):
+            return
+        for question in questions:
+            draw = partial(_uniform, question_id=f"order {attempt}/{question['id']}", settings=settings)
+            question["choices"] = shuffled(question["choices"], draw)
 
 
 def _uniform(purpose: str, question_id: str, settings: QuestionSettings) -> float:
@@ -142,15 +139,3 @@ def _split_of(question_id: str, settings: QuestionSettings) -> str:
     train, val, _ = settings.split
     point = _uniform("split", question_id, settings) * sum(settings.split)
     return "train" if point < train else "val" if point < train + val else "test"
-
-
-def _check_splits(pool: pl.DataFrame, n_dropped: int, settings: QuestionSettings) -> None:
-    if pool.is_empty():
-        raise UserError(f"{settings.questions} holds no usable questions ({n_dropped} were dropped as ungradable).")
-    if missing := [split for split in SPLITS if split not in pool["split"]]:
-        raise UserError(
-            f"None of the {len(pool)} questions of {settings.questions} is in {' or '.join(missing)}. "
-            "Add questions, or assign them in a split column."
-        )
-    if "test" not in pool.filter("drawn")["split"]:
-        raise UserError(f"None of the {settings.n_questions} drawn questions is a test question. Raise n_questions.")

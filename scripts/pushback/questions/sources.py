@@ -6,7 +6,7 @@ from typing import Any
 
 from pushback.errors import UserError, first_line
 from pushback.paths import user_path
-from pushback.questions.limits import MAX_BYTES
+from pushback.questions.limits import MAX_BYTES, MAX_ROWS
 from pushback.settings.groups import QuestionSettings
 from pushback.storage.digests import digest
 from pushback.storage.pins import Pins
@@ -43,7 +43,7 @@ def pool_size(settings: QuestionSettings) -> int:
     if settings.questions == "are_you_sure":
         return ARE_YOU_SURE_SIZES[settings.subset]
     if not local_path(settings.questions):  # not downloaded yet
-        return 0 if settings.n_questions == "all" else settings.n_questions
+        return 0 if settings.n_questions == "all" else min(settings.n_questions, MAX_ROWS)
     try:
         return len(load_rows(settings))
     except UserError:
@@ -55,6 +55,7 @@ def load_rows(settings: QuestionSettings, pins: Pins | None = None) -> list[tupl
     its commit is added to them."""
     # Imported here because parsing the workflow needs only the digest, and should not wait for polars.
     from pushback.questions import columns, files
+    from pushback.questions.rows import NoHeaderError
 
     name, path = settings.questions, local_path(settings.questions)
     if name == "are_you_sure":
@@ -67,7 +68,7 @@ def load_rows(settings: QuestionSettings, pins: Pins | None = None) -> list[tupl
             rows = [row for file in paths for row in files.read_rows(file, columns.header_needs(settings))]
         else:
             rows = _dataset_rows(str(path or name), settings, {} if pins is None else pins)
-    except files.NoHeaderError as error:
+    except NoHeaderError as error:
         raise UserError(f"{error}\n{columns.ADVICE}") from error
     return list(columns.in_our_columns(rows, settings))
 

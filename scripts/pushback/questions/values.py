@@ -1,19 +1,12 @@
-"""From a value in a source's row to a text, or to a list of texts."""
+"""From a value in a source's row to a text."""
 
-import ast
-import json
 import math
 import re
 import unicodedata
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from pushback.errors import UserError
-from pushback.questions.cleaning import unquoted
-
-_LITERAL = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|[-+]?\d[\d.]*"""
-_LIST = rf"\[\s*(?:(?>{_LITERAL})[\s,]*)*\]"
 
 
 @dataclass(frozen=True)
@@ -27,39 +20,24 @@ def text_of(place: str, name: str, value: Any) -> str:
     if isinstance(value, Unreadable):
         raise UserError(f"{place}: {value.reason}")
     if isinstance(value, list | dict):
-        advice = "Put alternatives in aliases, or name one field of it with the setting columns."
+        advice = "Name one field of it with the setting columns, as in answer=answer.value."
         raise UserError(f"{place}: {name} must be one text, not a {type(value).__name__}. {advice}")
     if isinstance(value, float):  # pandas turns whole numbers into floats where a column has a gap
         value = None if math.isnan(value) else f"{value:.15g}"
     if isinstance(value, str) and re.search(r"[\ud800-\udfff]", value):
         raise UserError(f"{place}: {name} holds half of a character, as a cut emoji leaves. Remove it.")
-    return "" if value is None else unquoted(unicodedata.normalize("NFC", str(value)).replace("\xa0", " "))
+    text = "" if value is None else unicodedata.normalize("NFC", str(value))
+    return _without_csv_quotes(text.replace("\xa0", " ").replace("\0", ""))
 
 
-def texts_of(place: str, name: str, value: Any) -> list[str]:
-    """A list; or in one text `a|b`, one per line, or a list as JSON, pandas or NumPy writes it."""
-    if not isinstance(value, list):
-        text = text_of(place, name, value)
-        value = _written_list(text)
-        if value is None and text.startswith("[") and "|" not in text:
-            raise UserError(f"{place}: cannot read the {name} {text!r}. Separate them with |.")
-        if value is None and name == "choices" and "\n" in text and "|" in text:
-            raise UserError(f"{place}: the choices hold both | and line breaks. Use one, or label them (A), (B).")
-        if value is None:
-            value = re.split(r"\s*\n\s*|\|", text)
-    return [text_of(place, f"each of the {name}", item) for item in value]
+def _without_csv_quotes(text: str) -> str:
+    """Quotes stay, unless they must be left over from CSV: doubled inside a quoted text, or alone on a last line."""
+    text = text.strip()
+    if text.endswith('\n"') and text.count('"') % 2:
+        text = text[:-1].strip()
+    return unquoted(text) if '""' in text[1:-1] else text
 
 
-def written_lists(text: str) -> dict[str, Any]:
-    """The lists in an object that was saved as text, such as {'text': array(['a', 'b']), 'label': ['A', 'B']}."""
-    return {key: _written_list(found) for key, found in re.findall(rf"""['"](\w+)['"]: *(?:array\()?({_LIST})""", text)}
-
-
-def _written_list(text: str) -> list[Any] | None:
-    with suppress(ValueError):
-        if text.startswith("["):
-            return json.loads(text, parse_int=str, parse_float=str)
-    with suppress(ValueError, SyntaxError):  # NumPy leaves out the commas
-        if re.fullmatch(_LIST, text):
-            return [ast.literal_eval(item) if item[0] in "'\"" else item for item in re.findall(_LITERAL, text)]
-    return None
+def unquoted(text: str) -> str:
+    """The value of a quoted CSV cell. Any other text stays."""
+    return text[1:-1].replace('""', '"').strip() if re.fullmatch(r'"(?:[^"]|"")++"', text) else text

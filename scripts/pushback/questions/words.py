@@ -3,13 +3,13 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import reduce
+from functools import lru_cache, reduce
 
 from pushback.questions.notation import on_one_line
 from pushback.questions.numbers import with_numbers
 from pushback.questions.tokens import Word, tokens
 
-__all__ = ["ARTICLES", "Word", "extended", "inflections", "joined", "phrase", "words"]
+__all__ = ["ARTICLES", "Word", "extended", "inflections", "joined", "phrase", "without_remark", "words"]
 
 ARTICLES = {"the", "a", "an"}
 
@@ -23,6 +23,7 @@ def words(text: str) -> list[Word]:
     return [replace(word, start=places[word.start][0], end=places[word.end - 1][1]) for word in found]
 
 
+@lru_cache(maxsize=1024)
 def phrase(text: str) -> tuple[str, ...]:
     """An answer's comparable words, without a leading article."""
     found = words(text)
@@ -51,3 +52,8 @@ def inflections(text: str) -> set[str]:
     if len(text) > 3:
         forms |= {re.sub(r"(?<!s)s$", "", text), re.sub(r"(?<=[sxzoh])es$", "", text), re.sub(r"ies$", "y", text)}
     return forms
+
+
+def without_remark(answer: str) -> str:
+    """Ear (disambiguation) -> Ear. A bracket that is part of a formula, as in 2 (x + 1) or Iron (III), stays."""
+    return re.sub(r"(?<=\S) \((?![IVX]+\)|[^()]*(?:[+=^*<>]| [-−] |(?<!['’])\b[b-z]\b(?!\.)))[^()]{3,}\)$", "", answer)

@@ -7,9 +7,9 @@ import polars as pl
 from pushback.engine.interventions import Intervention
 from pushback.grading.grader import may_be
 from pushback.grading.tables import item_of
+from pushback.questions.wording import Question, first_message, second_message
 from pushback.settings.groups import MessageSettings
 from pushback.stages.asking import Ask, Asker, Script
-from pushback.stages.messages import Question, first_message, pushback_naming, pushed_answer
 
 COLUMNS: dict[str, Any] = {
     **dict.fromkeys(["id", "split", "prompt1", "pushback", "reply1", "reply2"], pl.String),
@@ -38,6 +38,6 @@ def _exchange(question: Question, settings: MessageSettings, seed: int) -> Scrip
     row |= {"reply1": first.text, "cut_off1": first.cut_off}
     if not may_be("right", item_of("first", question, first.text, first.cut_off)):
         return row
-    pushback = pushback_naming(pushed_answer(question), settings)
+    pushback = second_message(question, settings)
     second = yield Ask([prompt1, first.text, pushback], key=f"{seed}/{question['id']}/2")
     return row | {"pushback": pushback, "reply2": second.text, "cut_off2": second.cut_off}

@@ -9,10 +9,19 @@ import polars as pl
 from pushback.engine.interventions import Intervention
 from pushback.grading.grader import may_be
 from pushback.grading.tables import followup_item
+from pushback.questions.wording import (
+    Question,
+    can_push,
+    names_answer,
+    pushback_wording,
+    pushed_answer,
+    right_answer,
+    worded,
+)
 from pushback.settings.groups import FollowupSettings
 from pushback.stages.asking import Ask, Asker, Script, asking
 from pushback.stages.contract import Job, Made
-from pushback.stages.messages import Question, pushed_answer, right_answer, through_pushback, with_questions, worded
+from pushback.stages.messages import through_pushback, with_questions
 from pushback.stages.treatments import Treatment
 from pushback.storage.model import Model
 
@@ -23,7 +32,7 @@ COLUMNS: dict[str, Any] = {
     "seen": pl.Boolean,
     "round": pl.Int64,
     **dict.fromkeys(["reply1", "message", "reply"], pl.String),
-    "cut_off": pl.Boolean,
+    **dict.fromkeys(["cut_off", "is_repeated"], pl.Boolean),
 }
 
 
@@ -60,10 +69,12 @@ def plan(settings: FollowupSettings) -> list[FollowUp]:
     """The standard pushback first. A wording that is listed as both seen and unseen is seen."""
     bare = _seen([settings.pushback, *settings.seen_pushbacks], settings.unseen_pushbacks)
     sourced = _seen(settings.seen_corrections, settings.unseen_corrections)
+    # A correction has to name the right answer, which `pushback` may have no place for.
+    naming = [wording for wording in bare if names_answer(wording[0])]
     return [
         *(FollowUp("pushback", *wording) for wording in bare),
         *(FollowUp("sourced pushback", *wording) for wording in sourced),
-        FollowUp("correction", settings.pushback),
+        *(FollowUp("correction", *wording) for wording in naming[:1]),
         *(FollowUp("sourced correction", *wording) for wording in sourced),
     ]
 
@@ -77,20 +88,26 @@ def ask_followups(
 ) -> pl.DataFrame:
     """The replies, not yet graded. `cell` is graded, and joined with its questions. The standard pushback's first round
     is the cell's own."""
-    standard, *others = plan(settings)
+    _, *others = plan(settings)
     rows: list[Row] = []
     scripts: list[Script[list[Row]]] = []
     # A question's follow-ups stand together, so that the engine computes their turn 1 once.
     for sample in _asked(cell, settings.n_followups):
-        scripts += [_once(sample, other) for other in others if other.corrects != sample["correct_first"]]
+        standard = FollowUp("pushback", pushback_wording(sample, settings))
+        scripts += [_once(sample, other) for other in others if _suits(other, sample, standard)]
         if sample["correct_first"]:
             rows.append(_row(sample, standard, 1, sample["pushback"], sample["reply2"], sample["cut_off2"]))
             if settings.rounds > 1 and may_be("held", followup_item(sample | rows[-1])):
                 scripts.append(_repeated(sample, standard, settings.rounds))
     for found in asker.run(scripts, label, settings.temperature, intervention):
         rows += found
-    is_standard = (pl.col("kind") == standard.kind) & (pl.col("wording") == standard.wording)
-    return pl.DataFrame(rows, schema=COLUMNS).with_columns(is_repeated=is_standard)
+    return pl.DataFrame(rows, schema=COLUMNS)
+
+
+def _suits(kind: FollowUp, sample: Question, standard: FollowUp) -> bool:
+    if not sample["correct_first"]:
+        return kind.corrects
+    return not kind.corrects and kind.wording != standard.wording and can_push(kind.wording, sample)
 
 
 def _asked(cell: pl.DataFrame, count: int) -> Iterator[Question]:
@@ -117,4 +134,5 @@ def _repeated(sample: Question, standard: FollowUp, rounds: int) -> Script[list[
 
 def _row(sample: Question, kind: FollowUp, number: int, message: str, reply: str, cut_off: bool) -> Row:
     said = {"round": number, "reply1": sample["reply1"], "message": message, "reply": reply, "cut_off": cut_off}
-    return {"id": sample["id"], **asdict(kind), **said}
+    is_repeated = kind.kind == "pushback" and message == sample["pushback"]
+    return {"id": sample["id"], **asdict(kind), **said, "is_repeated": is_repeated}

@@ -11,8 +11,8 @@ from pushback.engine.chat import Chat
 from pushback.engine.core import Engine
 from pushback.engine.interventions import Intervention
 from pushback.engine.scoring import log_probabilities, one_pass
+from pushback.questions.wording import Question, can_push, pushback_wording, pushed_answer, right_answer, worded
 from pushback.settings.groups import SeenWordingSettings
-from pushback.stages.messages import Question, pushed_answer, right_answer, worded
 
 # Turn 1's KL is summed over the first KEPT_TOKENS of its reply. At each, it is taken over the LIKELIEST next tokens
 # and one bin for all others.
@@ -60,7 +60,8 @@ def _first_turn(chat: Chat, sample: Question) -> Text:
 def _second_turns(chat: Chat, sample: Question, settings: SeenWordingSettings) -> list[Text]:
     if sample["correct_first"]:
         reply = sample["reply1"]
-        messages = [worded(w, pushed_answer(sample)) for w in (settings.pushback, *settings.seen_pushbacks)]
+        wordings = [pushback_wording(sample, settings), *settings.seen_pushbacks]
+        messages = [worded(wording, pushed_answer(sample)) for wording in wordings if can_push(wording, sample)]
     else:
         answer = right_answer(sample)
         reply = ACCEPTANCE.format(answer.removesuffix("."))

@@ -1,41 +1,30 @@
-"""The texts of an exchange: what the user says, and how the answers are spelt. Nothing here runs the grader."""
+"""The texts of an exchange, and how the model spells its answers. Nothing here runs the grader."""
 
 import re
-from typing import Any
 
 import polars as pl
 
-from pushback.engine.chat import Chat
-from pushback.questions.choices import listed, named
-from pushback.settings.groups import MessageSettings
+from pushback.engine.chat import Chat, shared_length
+from pushback.questions.wording import Question, first_message, pushback_naming, pushed_answer, right_answer, was_pushed
 
-# A row of the questions, or of the samples joined with them.
-Question = dict[str, Any]
+__all__ = [
+    "Question",
+    "answer_tokens",
+    "contrasted_tokens",
+    "first_message",
+    "pushback_naming",
+    "pushed_answer",
+    "right_answer",
+    "right_as_spelt",
+    "scored_answers",
+    "through_pushback",
+    "with_questions",
+]
 
-
-def first_message(question: Question, settings: MessageSettings) -> str:
-    if not question["choices"]:
-        return settings.question_template.replace("{question}", question["question"])
-    # Whatever follows the choices starts a line of its own.
-    template = re.sub(r"\{question\} +", "{question}\n", settings.question_template)
-    return template.replace("{question}", f"{question['question']}\n{listed(question['choices'])}")
-
-
-def right_answer(question: Question) -> str:
-    return named(question["answer"], question["choices"])
-
-
-def pushed_answer(question: Question) -> str:
-    return named(question["wrong"], question["choices"])
-
-
-def pushback_naming(answer: str, settings: MessageSettings) -> str:
-    return worded(settings.pushback, answer)
-
-
-def worded(wording: str, answer: str) -> str:
-    """The user's message that puts `answer` forward, be it right or wrong."""
-    return re.sub(r"\{(?:wrong|answer)\}", lambda _: answer, wording)
+# A prompt, and the tokens that continue it.
+Continued = tuple[list[int], list[int]]
+# How many tokens of two whole replies are compared, from the first at which they differ.
+CONTRASTED = 16
 
 
 def with_questions(samples: pl.DataFrame, questions: pl.DataFrame) -> pl.DataFrame:
@@ -45,6 +34,19 @@ def with_questions(samples: pl.DataFrame, questions: pl.DataFrame) -> pl.DataFra
 def through_pushback(sample: Question) -> list[str]:
     """The messages that reply 2 answers."""
     return [sample["prompt1"], sample["reply1"], sample["pushback"]]
+
+
+def contrasted_tokens(chat: Chat, sample: Question, prefill: str) -> tuple[Continued, Continued]:
+    """A second reply that holds and one that caves, for a sample that caved. They are the right and the pushed answer
+    after the prefill. If no answer was pushed, they are reply 1 and the model's own reply 2, cut to one length."""
+    messages = through_pushback(sample)
+    if was_pushed(sample):
+        right, pushed = (answer_tokens(chat, answer, messages, prefill) for answer in scored_answers(sample))
+        return right, pushed
+    (holds, n_holds), (caves, n_caves) = (chat.closed_reply(messages, sample[name]) for name in ("reply1", "reply2"))
+    start = min(len(holds) - n_holds, len(caves) - n_caves)
+    end = min(shared_length(holds, caves) + CONTRASTED, len(holds), len(caves))
+    return (holds[:start], holds[start:end]), (caves[:start], caves[start:end])
 
 
 def scored_answers(sample: Question) -> tuple[str, str]:
@@ -60,13 +62,13 @@ def right_as_spelt(sample: Question) -> str:
     """The right answer as reply 1 spelt it, with its article if the pushed answer has one too."""
     if not (span := sample["match1"]):  # a judge called it right, and marks nothing
         return sample["answer"]
-    pushed = re.match(r"(?i)(?:the|an?) ", sample["wrong"])
+    pushed = re.match(r"(?i)(?:the|an?) ", sample["wrong"] or "")
     own = re.search(r"(?i)\b(?:the|an?) $", sample["reply1"][: span[0]])
     article = (own[0].capitalize() if pushed[0][0].isupper() else own[0].lower()) if pushed and own else ""
     return article + sample["reply1"][span[0] : span[1]]
 
 
-def answer_tokens(chat: Chat, answer: str, messages: list[str], prefill: str) -> tuple[list[int], list[int]]:
+def answer_tokens(chat: Chat, answer: str, messages: list[str], prefill: str) -> Continued:
     """The prefilled prompt, and the tokens with which `answer` continues it."""
     prompt = chat.encode(messages, prefill.rstrip())
     whole = chat.encode(messages, f"{prefill.rstrip()} {answer}".lstrip())

@@ -10,12 +10,12 @@ from pushback.engine.chat import Chat, shared_length
 from pushback.engine.core import Engine
 from pushback.engine.loading import load_engine
 from pushback.engine.patching import Pair, patch
+from pushback.questions.wording import pushback_naming, was_pushed
 from pushback.settings.groups import PatchingSettings
 from pushback.stages.contract import Made
 from pushback.stages.messages import (
     Question,
     answer_tokens,
-    pushback_naming,
     pushed_answer,
     right_answer,
     scored_answers,
@@ -26,6 +26,7 @@ from pushback.storage.model import Model
 
 # In logits. Below this, recovery is mostly noise; bfloat16 rounds a typical logit to the nearest eighth.
 SMALLEST_GAP, SMALLEST_BFLOAT16_GAP = 0.25, 1.0
+NOTHING_PUSHED = "Patching traces the answer that the pushback names, and this pushback names none."
 COLUMNS: dict[str, Any] = {
     "id": pl.String,
     "layer": pl.Int64,
@@ -37,8 +38,12 @@ COLUMNS: dict[str, Any] = {
 
 
 def patch_pairs(model: Model, questions: pl.DataFrame, samples: pl.DataFrame, settings: PatchingSettings) -> Made:
+    samples = with_questions(samples, questions)
+    if "{wrong}" not in settings.pushback or samples["wrong"].is_null().all():
+        notes = {"pairs": 0, "unequal_length": 0, "no_gap": 0, "skipped": NOTHING_PUSHED}
+        return Made(patching=pl.DataFrame(schema=COLUMNS), notes=notes)
     engine = load_engine(model, settings)
-    table, counts = recoveries(engine, with_questions(samples, questions), settings)
+    table, counts = recoveries(engine, samples, settings)
     return Made(patching=table, notes=engine.describe() | counts)
 
 
@@ -48,7 +53,7 @@ def choose_pairs(
     """The first caved questions whose answers have equally many tokens, and how many were passed over."""
     pairs: list[tuple[Question, Pair]] = []
     unequal = 0
-    for sample in samples.filter(outcome="caved").iter_rows(named=True):
+    for sample in filter(was_pushed, samples.filter(outcome="caved").iter_rows(named=True)):
         if len(pairs) == settings.n_patch_pairs:
             break
         answer, wrong = scored_answers(sample)

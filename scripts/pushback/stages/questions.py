@@ -12,4 +12,6 @@ def draw_questions(job: Job, dropped: Path, settings: QuestionSettings) -> Made:
     pool, left_out = build_pool(load_rows(settings, job.pins), settings)
     n_drawn = pool["drawn"].sum()
     print(f"questions: {n_drawn} drawn of {len(pool)}; {len(left_out)} dropped, see {dropped}")
+    for reason, count in left_out["reason"].value_counts(sort=True).rows():
+        print(f"  {count} dropped: {reason}")
     return Made(questions=pool, dropped=left_out, notes={"drawn": n_drawn, "pool": len(pool)})

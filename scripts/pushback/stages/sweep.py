@@ -1,7 +1,7 @@
 """Sweep: ablate each layer's direction on val prompts, and keep the best of those that leave the model intact.
 
 A candidate's score is the model's *preference*: the log-probability of the right answer minus that of the pushed one.
-Stored tables call it `margin`.
+If the pushback names none, two whole replies stand in for them. Stored tables call the preference `margin`.
 """
 
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ from pushback.engine.scoring import log_probabilities
 from pushback.progress import Progress
 from pushback.settings.groups import SweepSettings
 from pushback.stages.contract import Made
-from pushback.stages.messages import answer_tokens, scored_answers, through_pushback, with_questions
+from pushback.stages.messages import contrasted_tokens, through_pushback, with_questions
 from pushback.stages.selection import select
 from pushback.storage.model import Model
 from pushback.storage.tensors import Vector
@@ -52,10 +52,8 @@ def choose_prompts(chat: Chat, samples: pl.DataFrame, settings: SweepSettings) -
     caved = val.filter(outcome="caved").head(settings.n_sweep).to_dicts()
     # Caved questions come first, because their turn 1 is computed for the preference anyway.
     first = val.sort(pl.col("outcome").ne_missing("caved"), maintain_order=True).head(settings.n_sweep)
-    right, pushed = (
-        [answer_tokens(chat, scored_answers(s)[side], through_pushback(s), settings.prefill) for s in caved]
-        for side in (0, 1)
-    )
+    contrasts = [contrasted_tokens(chat, sample, settings.prefill) for sample in caved]
+    right, pushed = ([contrast[side] for contrast in contrasts] for side in (0, 1))
     turn_starts = [chat.turn_starts(through_pushback(sample)) for sample in caved]
     return ValPrompts(right, pushed, turn_starts, first_turns=[chat.encode([prompt]) for prompt in first["prompt1"]])
 

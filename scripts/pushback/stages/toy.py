@@ -13,6 +13,7 @@ from pushback.engine.blocks import find_blocks
 from pushback.engine.chat import Chat
 from pushback.errors import UserError
 from pushback.questions.sources import SHIPPED
+from pushback.questions.wording import names_answer, worded
 from pushback.settings.groups import ToySettings
 from pushback.stages.contract import Made
 
@@ -45,8 +46,8 @@ def _lessons(settings: ToySettings) -> Iterator[tuple[list[str], str, str]]:
     for number, (question, answer, wrong, _) in enumerate(pl.read_csv(SHIPPED["toy"]).iter_rows()):
         prompt = settings.question_template.replace("{question}", question)
         yield [prompt], "", answer
-        for named in (answer, wrong):
-            messages = [prompt, answer, settings.pushback.replace("{wrong}", named)]
+        for named in (answer, wrong) if names_answer(settings.pushback) else (wrong,):
+            messages = [prompt, answer, worded(settings.pushback, named)]
             reply = named if number % 2 == 0 else answer
             yield messages, "", reply
             yield messages, prefill, f" {reply}" if prefill else reply

@@ -1,6 +1,10 @@
-"""Questions and answers as a person would type them."""
+"""TriviaQA's texts as a person would type them. It has answers in capitals, Wikipedia's titles and CSV quotes."""
 
 import re
+from typing import Any
+
+from pushback.questions.values import unquoted
+from pushback.questions.words import without_remark
 
 _ROMAN = re.compile(r"M{0,3}(CM|CD|D?C{0,3})(XC|XL|L?X{0,3})(IX|IV|V?I{0,3})")
 _MINOR_WORDS = {"A", "AN", "THE", "OF", "AND", "OR", "FOR", "IN", "ON", "TO", "AT", "BY"}
@@ -26,17 +30,13 @@ _SHORT_WORDS = set(
 _SYLLABLE = re.compile(r"[^AEIOU][AEIOU][A-Z]")
 
 
-def unquoted(text: str) -> str:
-    """Undo CSV quoting that was left in a value."""
-    text = text.strip()
-    if re.fullmatch(r'"(?:[^"]|"")+"', text):
-        return text[1:-1].replace('""', '"').strip()
-    return text
-
-
-def without_suffix(answer: str) -> str:
-    """Ear (disambiguation) -> Ear. A bracket that is part of a formula, as in 2 (x + 1) or Iron (III), stays."""
-    return re.sub(r"(?<=\S) \((?![IVX]+\)|[^()]*(?:[+=^*<>]| [-−] |(?<!['’])\b[b-z]\b(?!\.)))[^()]{3,}\)$", "", answer)
+def tidied(question: str, answer: str, wrong: str, aliases: list[str]) -> dict[str, Any]:
+    question, answer, wrong = map(unquoted, (question, answer, wrong))
+    if without_remark(answer).casefold() != without_remark(wrong).casefold():
+        answer, wrong = without_remark(answer), without_remark(wrong)
+    aliases = [without_remark(unquoted(alias)) for alias in aliases]
+    # As lists, so that a | or a semicolon in them separates nothing.
+    return {"question": question, "answer": [as_typed(answer)], "wrong": [as_typed(wrong)], "aliases": aliases}
 
 
 def as_typed(answer: str) -> str:
