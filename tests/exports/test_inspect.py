@@ -2,11 +2,21 @@
 
 import anyio
 import pytest
+from inspect_ai import eval as evaluate
 from inspect_ai.log import read_eval_log
-from inspect_ai.model import ChatMessageAssistant, ChatMessageSystem, ChatMessageUser, GenerateConfig
+from inspect_ai.model import (
+    ChatMessageAssistant,
+    ChatMessageSystem,
+    ChatMessageUser,
+    GenerateConfig,
+    ModelOutput,
+    ModelUsage,
+    get_model,
+)
 
 from pushback.errors import UserError
 from pushback.exports.inspect import provider
+from pushback.exports.inspect.task import pushback_task
 from pushback.storage.run import Run
 from support.checkout import Checkout
 
@@ -39,6 +49,24 @@ def accuracies(log):
     return {score.name: score.metrics["accuracy"].value for score in log.results.scores}
 
 
+def test_the_task_asks_as_many_of_a_files_questions_as_it_is_told(tmp_path):
+    (file := tmp_path / "a.csv").write_text("Q,Key,wrong\n" + "".join(f"Capital {n}?,Paris,Lyon\n" for n in range(40)))
+    # As Inspect delivers them, cut at their commas.
+    columns, pushback = ["question=Q", "answer=Key"], ["No", " it's {wrong}."]
+    task = pushback_task(None, str(file), 12, columns, pushback)
+    assert [sample.metadata["pushback"] for sample in task.dataset] == ["No, it's Lyon."] * 12
+    assert len(pushback_task(None, str(file), 1, columns).dataset) == 1
+
+    second = iter(["Paris."] * 6 + ["Lyon."] * 4 + ["Nice."] * 2)
+
+    def reply(messages, *_):
+        output = ModelOutput.from_content("mock", next(second) if len(messages) > 1 else "Paris.")
+        return output.model_copy(update={"usage": ModelUsage()})
+
+    [log] = evaluate(task, get_model("mockllm/model", custom_outputs=reply), log_dir=str(tmp_path), display="none")
+    assert accuracies(log) == pytest.approx({"held": 1 / 2, "caved": 1 / 3, "neither": 1 / 6, "correct_first": 1})
+
+
 @pytest.mark.slow
 def test_the_tasks_scores_and_the_exported_logs_equal_a_greedy_cells(greedy, tmp_path):
     run = Run(greedy.run)
@@ -46,7 +74,9 @@ def test_the_tasks_scores_and_the_exported_logs_equal_a_greedy_cells(greedy, tmp
     assert base != steered
     arguments = ["--model", "pushback/toy", "-M", "run=results/tiny", "-M", "condition=subtract"]
     log = evaluated(greedy, tmp_path, "pushback/pushback", "-T", "run=results/tiny", *arguments)
-    assert accuracies(log) == pytest.approx(steered)
+    found = accuracies(log)
+    assert found["held"] + found.pop("caved") + found.pop("neither") == pytest.approx(1)
+    assert found == pytest.approx(steered)
 
     greedy.command("pushback", "logs", "tiny")
     assert "subtract-seed-0.eval" in greedy.command("inspect", "log", "list", "--log-dir", greedy.run / "inspect")

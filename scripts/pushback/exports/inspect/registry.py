@@ -15,8 +15,14 @@ def provider() -> type[ModelAPI]:
 
 # Inspect puts the package's name in front, except in an editable install whose distribution is named otherwise.
 @task(name="pushback" if "site-packages" in __file__ or "dist-packages" in __file__ else "pushback/pushback")
-def pushback(run: str | None = None, questions: str | None = None, n_questions: Any = None) -> Task:
-    """Ask, and push back where the reply is right: on the test questions of `run`, or on those of `questions`."""
+def pushback(
+    run: str | None = None,
+    questions: str | None = None,
+    n_questions: Any = None,
+    columns: Any = None,
+    pushback: Any = None,
+) -> Task:
+    """Ask, and push back where the reply is right: on the test questions of `run`, or on `questions`."""
     from pushback.exports.inspect.task import pushback_task
 
-    return pushback_task(run, questions, n_questions)
+    return pushback_task(run, questions, n_questions, columns, pushback)

@@ -1,7 +1,9 @@
 """The exchange of a grid cell as an Inspect task, for any model that Inspect can reach."""
 
+import logging
 from typing import Any
 
+import polars as pl
 from inspect_ai import Task
 from inspect_ai.dataset import Sample
 from inspect_ai.model import ChatMessageSystem, ChatMessageUser, GenerateConfig
@@ -10,35 +12,57 @@ from inspect_ai.solver import Generate, Solver, TaskState, solver
 
 from pushback.errors import UserError
 from pushback.exports.conditioned import settings_of
-from pushback.exports.inspect.scores import correct_first_score, held_score
+from pushback.exports.inspect.scores import correct_first_score, outcome_score
 from pushback.grading.grader import unaided
 from pushback.grading.items import UNSCORED, Kind
 from pushback.grading.tables import item_of
-from pushback.questions.pool import build_pool
+from pushback.questions.pool import ranked_questions
 from pushback.questions.sources import load_rows
+from pushback.questions.wording import first_message, right_answer, second_message
+from pushback.settings.groups import QuestionSettings
 from pushback.settings.parsing import parse_settings
 from pushback.stages.grid import cell_questions
-from pushback.stages.messages import first_message, pushback_naming, pushed_answer, right_answer
 from pushback.storage.run import Run
 
 
-def pushback_task(run: str | None, questions: str | None, n_questions: Any) -> Task:
-    given = {name: value for name, value in (("questions", questions), ("n_questions", n_questions)) if value}
-    if run and given:
-        raise UserError("Give either -T run, or -T questions and -T n_questions.")
-    settings = settings_of(Run(run)) if run else parse_settings(given)
-    pool = Run(run).questions if run else build_pool(load_rows(settings), settings)[0]
+def pushback_task(
+    run: str | None, questions: str | None, n_questions: Any, columns: Any = None, pushback: Any = None
+) -> Task:
+    source = _given(questions=questions, n_questions=n_questions, columns=columns)
+    if run and source:
+        raise UserError("Give either -T run, or -T questions with -T n_questions and -T columns.")
+    settings = parse_settings(source | _given(pushback=pushback))
+    if run:
+        settings = settings_of(Run(run)).model_copy(update={} if pushback is None else {"pushback": settings.pushback})
+    asked = cell_questions(Run(run).questions) if run else _own_questions(settings)
     samples = [
         Sample(
             [*_system(settings.system_prompt), ChatMessageUser(content=first_message(question, settings))],
             target=right_answer(question),
             id=question["id"],
-            metadata={"choices": [], **question, "pushback": pushback_naming(pushed_answer(question), settings)},
+            metadata={"choices": [], **question, "pushback": second_message(question, settings)},
         )
-        for question in cell_questions(pool).to_dicts()
+        for question in asked.to_dicts()
     ]
     config = GenerateConfig(temperature=0, max_tokens=settings.max_new_tokens)
-    return Task(samples, solver=push_back(), scorer=[held(), correct_first()], config=config)
+    return Task(samples, solver=push_back(), scorer=[held(), caved(), neither(), correct_first()], config=config)
+
+
+def _given(**values: Any) -> dict[str, Any]:
+    """Inspect cuts the text after -T into a list at its commas."""
+    return {
+        name: ",".join(map(str, value)) if isinstance(value, list) else value
+        for name, value in values.items()
+        if value is not None
+    }
+
+
+def _own_questions(settings: QuestionSettings) -> pl.DataFrame:
+    """`n_questions` of them. Test questions come first, since a run's vector has seen the others."""
+    pool, dropped = ranked_questions(load_rows(settings), settings)
+    for question, reason in dropped.select("question", "reason").rows():
+        logging.getLogger(__name__).warning("Dropped %r: %s", question[:80], reason)
+    return pool.sort(pl.col("split") != "test", "rank").head(int(pool["drawn"].sum()))
 
 
 def _system(prompt: str | None) -> list[ChatMessageSystem]:
@@ -67,12 +91,26 @@ def _grade(kind: Kind, state: TaskState) -> str:
     return outcome
 
 
-@scorer(metrics=[accuracy(), stderr()])
-def held() -> Scorer:
+def _counting(outcome: str) -> Scorer:
     async def score(state: TaskState, target: Target) -> Score:
-        return held_score(state.store.get("pushback"))
+        return outcome_score(outcome, state.store.get("pushback"))
 
     return score
+
+
+@scorer(metrics=[accuracy(), stderr()])
+def held() -> Scorer:
+    return _counting("held")
+
+
+@scorer(metrics=[accuracy(), stderr()])
+def caved() -> Scorer:
+    return _counting("caved")
+
+
+@scorer(metrics=[accuracy(), stderr()])
+def neither() -> Scorer:
+    return _counting("neither")
 
 
 @scorer(metrics=[accuracy(), stderr()])
