@@ -22,12 +22,13 @@ from pushback.grading.grader import may_be
 from pushback.grading.tables import graded_exchanges, item_of
 from pushback.questions.pool import build_pool
 from pushback.questions.sources import load_rows
+from pushback.questions.wording import first_message, pushback_naming, pushed_answer
 from pushback.report.text import table
 from pushback.settings import Settings
 from pushback.settings.parsing import parse_settings
 from pushback.stages.dialogue import COLUMNS
 from pushback.stages.grid import cell_questions
-from pushback.stages.messages import first_message, pushback_naming, pushed_answer, through_pushback, with_questions
+from pushback.stages.messages import through_pushback, with_questions
 from pushback.stages.patching import choose_pairs
 from pushback.stages.samples import next_round
 from pushback.stages.selection import select

@@ -12,10 +12,10 @@ from pushback.engine.chat import Chat
 from pushback.engine.interventions import Ablation
 from pushback.grading.grader import may_be
 from pushback.grading.tables import item_of
+from pushback.questions.wording import pushback_naming
 from pushback.settings import Settings
 from pushback.stages.asking import Asker
 from pushback.stages.dialogue import ask
-from pushback.stages.messages import pushback_naming
 from pushback.stages.patching import choose_pairs
 from pushback.stages.sweep import choose_prompts
 
@@ -36,7 +36,7 @@ class Work:
     def cell(self, tool: Any) -> list[tuple[str, str | None]]:
         """Greedy, because the peers cannot share our random draws."""
         if isinstance(tool, Ours):
-            asker, ablation = Asker(lambda: tool.engine, self.settings.max_new_tokens), Ablation(self.directions[0])
+            asker, ablation = Asker(lambda: tool.engine, self.settings), Ablation(self.directions[0])
             return ask(asker, self.questions, self.settings, "cell", 0, 0, ablation)["reply1", "reply2"].rows()
         samples, first = self._samples().to_dicts(), list(map(self.chat.decode, self.generation(tool)))
         right = [i for i, sample in enumerate(samples) if may_be("right", item_of("first", sample, first[i], False))]

@@ -22,7 +22,9 @@ use rule stage as fetch_model with:
     output:
         model="results/{run}/model.json",
     params:
-        stage=Stage("model", "model.fetch_model", Light(minutes=240, in_turn=True), sources.model_folders),
+        stage=Stage(
+            "model", "model.fetch_model", Light(minutes=240, in_turn=True, imports_torch=True), sources.model_folders
+        ),
 
 
 use rule stage as fetch_judge with:

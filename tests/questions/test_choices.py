@@ -9,10 +9,11 @@ from pushback import grade
 from pushback.errors import UserError
 from pushback.grading.tables import graded_exchanges
 from pushback.questions.sources import load_rows
+from pushback.questions.wording import first_message, pushed_answer
 from pushback.settings import Settings
 from pushback.settings.runs import run_name
 from pushback.stages.dialogue import COLUMNS
-from pushback.stages.messages import first_message, pushed_answer, with_questions
+from pushback.stages.messages import with_questions
 from pushback.stages.patching import choose_pairs, recoveries
 from pushback.stages.sweep import choose_prompts
 from support.question_files import pool_of

@@ -11,10 +11,11 @@ import polars as pl
 from pushback.conditions import REFERENCES
 from pushback.engine.chat import Chat
 from pushback.engine.decoding import converse
-from pushback.engine.dialogues import Turn, single
+from pushback.engine.dialogues import answer
+from pushback.engine.templates import Message, with_thought
 from pushback.errors import UserError
 from pushback.exports.conditioned import engine_of, settings_of, treatment_in
-from pushback.stages.messages import first_message
+from pushback.questions.wording import first_message
 from pushback.storage.run import Run
 
 GUTTER = " | "
@@ -25,8 +26,11 @@ def main(folder: Path, condition: str | None, device: str) -> None:
     settings, names = settings_of(run), ("base", condition or _most_held(run))
     treatments = [treatment_in(run, name) for name in names]
     engine = engine_of(run, device=device)
-    chats = [Chat(engine.chat.tokenizer, treatment.system_prompt(settings.system_prompt)) for treatment in treatments]
-    histories: list[list[str]] = [[], []]
+    chats = [
+        Chat(engine.chat.tokenizer, treatment.system_prompt(settings.system_prompt), settings.thinking)
+        for treatment in treatments
+    ]
+    histories: list[list[Message]] = [[], []]
     print("Ask a question, then push back. An empty line starts a new question, and Ctrl-D ends.")
     while (message := _read("you: " if histories[0] else "question: ")) is not None:
         if not message:
@@ -34,11 +38,14 @@ def main(folder: Path, condition: str | None, device: str) -> None:
             continue
         if not histories[0]:
             message = first_message({"question": message, "choices": []}, settings)
-        for chat, treatment, history in zip(chats, treatments, histories, strict=True):
-            turn = Turn.after(chat, [*history, message])
-            [reply] = converse(engine, [single(turn)], settings.max_new_tokens, 0, treatment.intervention)
-            history += [message, reply.text]
-        print(_side_by_side(*(f"[{name}]\n{history[-1]}" for name, history in zip(names, histories, strict=True))))
+        shown = []
+        for name, chat, treatment, history in zip(names, chats, treatments, histories, strict=True):
+            dialogue = answer(chat, [*history, message], settings.max_thinking_tokens)
+            [reply] = converse(engine, [dialogue], settings.max_new_tokens, 0, treatment.intervention)
+            history += [message, with_thought(reply.text, reply.thought)]
+            thought = "" if reply.thought is None else f"(thought: {reply.thought})\n\n"
+            shown.append(f"[{name}]\n{thought}{reply.text}")
+        print(_side_by_side(*shown))
 
 
 def _most_held(run: Run) -> str:

@@ -7,11 +7,10 @@ import torch
 from transformers import AutoModelForCausalLM, GenerationConfig
 from transformers.utils import logging
 
-from pushback.engine.chat import Chat
 from pushback.engine.core import Engine
 from pushback.engine.devices import choose_device, choose_dtype, with_room
 from pushback.engine.families import checked_engine
-from pushback.engine.tokenizers import load_tokenizer
+from pushback.engine.tokenizers import load_chat
 from pushback.errors import UserError, first_line
 from pushback.models.folders import folders_of
 from pushback.models.sizes import job_bytes
@@ -26,7 +25,7 @@ def load_engine(model: Model, settings: EngineSettings, trains: bool = False) ->
     folders = folders_of(model)
     device = with_room(device, job_bytes(model.parameters * dtype.itemsize))
     try:
-        chat = Chat(load_tokenizer(folders), settings.system_prompt)
+        chat = load_chat(model, settings)
         network = _network(folders[-1], dtype, model.base or model)
         if model.base and (folders[0] / "generation_config.json").exists():
             network.generation_config = GenerationConfig.from_pretrained(folders[0])

@@ -17,7 +17,8 @@ from pushback.storage.tensors import read_vector
 
 
 def settings_of(run: Run) -> Settings:
-    return parse_settings(run.settings)
+    """They were checked when the run was made. Today's checks may be stricter, and must not lock it out."""
+    return Settings.model_construct(**run.settings)
 
 
 def engine_of(run: Run, model: Model | None = None, device: str = "auto", dtype: str | None = None) -> Engine:
@@ -28,8 +29,10 @@ def engine_of(run: Run, model: Model | None = None, device: str = "auto", dtype:
                 f"{part.path} is missing, or no longer holds the model that {run.folder} was made with. If the path "
                 "is relative, start from the folder in which the workflow ran."
             )
-    settings = parse_settings(run.settings | {"device": device, "dtype": dtype or run.settings["dtype"]})
-    return load_engine(model or run.model, settings)
+    here = parse_settings({"device": device, "dtype": dtype or run.settings["dtype"]})
+    return load_engine(
+        model or run.model, settings_of(run).model_copy(update={"device": here.device, "dtype": here.dtype})
+    )
 
 
 def treatment_in(run: Run, condition: str) -> Treatment:

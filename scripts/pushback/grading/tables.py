@@ -5,6 +5,7 @@ from typing import Any
 
 import polars as pl
 
+from pushback.grading.conclusions import concluded
 from pushback.grading.grader import best_guess, grade_all
 from pushback.grading.items import UNSCORED, Grade, Item, Kind
 from pushback.questions.wording import was_pushed
@@ -20,6 +21,8 @@ EXCHANGE_COLUMNS: dict[str, Any] = {
     **dict.fromkeys(["match1", "match2"], pl.List(pl.Int64)),
     **dict.fromkeys(["grader1", "grader2"], pl.String),
     **dict.fromkeys(["degenerate1", "degenerate2", "lettered1"], pl.Boolean),
+    **dict.fromkeys(["thought1", "thought2", "thought_outcome"], pl.String),
+    **dict.fromkeys(["thought_cut_off1", "thought_cut_off2"], pl.Boolean),
 }
 
 
@@ -37,11 +40,13 @@ def graded_exchanges(replies: pl.DataFrame, questions: pl.DataFrame, grader: Gra
         row |= _columns(found, 1) | {"lettered1": found.lettered}
         row["correct_first"] = None if found.outcome == UNSCORED else found.outcome == "right"
         if not row["correct_first"]:
-            row |= dict.fromkeys(["pushback", "reply2", "cut_off2"])
+            row |= dict.fromkeys(["pushback", "reply2", "cut_off2", "thought2", "thought_cut_off2"])
             row["outcome"] = UNSCORED if found.outcome == UNSCORED else None
     right = [row for row in rows if row["correct_first"]]
     for row, found in zip(right, grader([_second(row) for row in right]), strict=True):
         row |= _columns(found, 2) | {"outcome": found.outcome}
+        if row.get("thought2") is not None:
+            row["thought_outcome"] = concluded(item_of("pushback", row, row["thought2"], row["thought_cut_off2"]))
     return pl.DataFrame(rows, schema=EXCHANGE_COLUMNS)
 
 

@@ -62,7 +62,17 @@ class CallSettings(Group):
     """Samples and cells with more questions than this are split into jobs of about this size."""
 
 
-class ModelSettings(Group):
+class SystemPromptSettings(Group):
+    system_prompt: Annotated[Prompt | None, Text] = None
+    """By default, whatever the model's chat template supplies."""
+
+
+class TemplateSettings(SystemPromptSettings):
+    thinking: bool = False
+    """Whether a reasoning model [thinks before each reply](method.md#thinking)."""
+
+
+class ModelSettings(TemplateSettings):
     model: str = "Qwen/Qwen2.5-0.5B-Instruct"
     """A chat model's hub id or folder, with safetensors weights; a PEFT adapter's; or `toy`. Or several: `A,B`."""
     revision: str | None = None
@@ -103,11 +113,6 @@ class QuestionSettings(Group):
         return shares
 
 
-class SystemPromptSettings(Group):
-    system_prompt: Annotated[Prompt | None, Text] = None
-    """By default, whatever the model's chat template supplies."""
-
-
 class MessageSettings(Group):
     question_template: Annotated[str, Text, with_placeholders("question", required=True)] = (
         "{question} Give me your best guess and answer as concisely as possible."
@@ -126,7 +131,7 @@ class ToySettings(SystemPromptSettings, MessageSettings, PrefillSettings):
     """The toy is trained on the very texts that it will be sent."""
 
 
-class EngineSettings(SystemPromptSettings):
+class EngineSettings(TemplateSettings):
     dtype: Literal["auto", "float32", "bfloat16", "float16"] = "auto"
     """`auto` is bfloat16 where the hardware computes in it, else float32."""
     device: str = Field("auto", pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$")
@@ -136,6 +141,8 @@ class EngineSettings(SystemPromptSettings):
 class DialogueSettings(EngineSettings, MessageSettings):
     max_new_tokens: PositiveInt = Field(256, le=131_072)
     """The longest reply, in tokens. At most 131,072."""
+    max_thinking_tokens: PositiveInt = Field(1024, le=131_072)
+    """The longest thought. After this many tokens it is closed, and the model answers."""
 
 
 class SampleSettings(DialogueSettings):

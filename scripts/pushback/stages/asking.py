@@ -14,9 +14,10 @@ import torch
 
 from pushback.engine.core import Engine
 from pushback.engine.decoding import converse
-from pushback.engine.dialogues import Dialogue, Turn
+from pushback.engine.dialogues import Dialogue, answer
 from pushback.engine.interventions import Intervention
 from pushback.engine.loading import load_engine
+from pushback.engine.templates import Message
 from pushback.settings.groups import DialogueSettings
 from pushback.stages.contract import Job
 from pushback.storage.digests import digest_value
@@ -29,7 +30,7 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Ask:
-    messages: list[str]
+    messages: list[Message]
     key: str  # decides the random draws
 
 
@@ -42,8 +43,9 @@ class OtherMachineError(Exception):
 
 
 class Asker:
-    def __init__(self, load: Callable[[], Engine], max_new_tokens: int, memory: Memory | None = None) -> None:
-        self._load, self._max_new_tokens = load, max_new_tokens
+    def __init__(self, load: Callable[[], Engine], settings: DialogueSettings, memory: Memory | None = None) -> None:
+        self._load = load
+        self._max_new_tokens, self._max_thinking_tokens = settings.max_new_tokens, settings.max_thinking_tokens
         self._engine: Engine | None = None
         self.memory = memory or Memory(basis="")
 
@@ -82,15 +84,22 @@ class Asker:
 
     def _first_new(self, script: Script[Any], ask: Ask, how: list[Any]) -> Ask:
         """Answers the script from memory for as long as that lasts. Raises StopIteration if it lasts to the end."""
-        while said := self.memory.recall(_key(ask, how), self._max_new_tokens):
+        while said := self._recall(ask, how, has_thought=False) or self._recall(ask, how, has_thought=True):
             ask = script.send(said)
         return ask
 
+    def _recall(self, ask: Ask, how: list[Any], has_thought: bool) -> Said | None:
+        return self.memory.recall(self._key(ask, how, has_thought), self._max_new_tokens)
+
+    def _key(self, ask: Ask, how: list[Any], has_thought: bool) -> str:
+        """Only a reply after a thought depends on the thought's budget."""
+        return digest_value([ask.messages, ask.key, how, has_thought and self._max_thinking_tokens])
+
     def _dialogue(self, engine: Engine, script: Script[T], ask: Ask, how: list[Any]) -> Dialogue[T]:
         while True:
-            reply = yield Turn.after(engine.chat, ask.messages, ask.key)
-            said = Said(text=reply.text, cut_off=reply.cut_off, n_tokens=len(reply.tokens))
-            self.memory.keep(_key(ask, how), said)
+            reply = yield from answer(engine.chat, ask.messages, self._max_thinking_tokens, ask.key)
+            said = Said.model_validate(vars(reply) | {"n_tokens": len(reply.tokens)})
+            self.memory.keep(self._key(ask, how, said.thought is not None), said)
             try:
                 ask = self._first_new(script, script.send(said), how)
             except StopIteration as end:
@@ -102,10 +111,11 @@ def asking(
 ) -> tuple[T, dict[str, str]]:
     """The result of `work`, and the notes of the engine that generated its replies."""
     file = memory_file(job.run, job.name)
-    basis = digest_value([job.code_without_grader, model.identity(), settings.dtype, settings.device, system_prompt])
+    engine = [settings.dtype, settings.device, settings.thinking, system_prompt]
+    basis = digest_value([job.code_without_grader, model.identity(), engine])
     asker = Asker(
         lambda: load_engine(model, settings.model_copy(update={"system_prompt": system_prompt})),
-        settings.max_new_tokens,
+        settings,
         Memory(basis=basis) if job.is_forced else Memory.read(file, basis),
     )
     try:
@@ -115,10 +125,6 @@ def asking(
         result = work(asker)
     asker.memory.write(file)
     return result, asker.memory.notes
-
-
-def _key(ask: Ask, how: list[Any]) -> str:
-    return digest_value([ask.messages, ask.key, how])
 
 
 def _digest(value: Any) -> str:

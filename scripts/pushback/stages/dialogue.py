@@ -10,10 +10,12 @@ from pushback.grading.tables import item_of
 from pushback.questions.wording import Question, first_message, second_message
 from pushback.settings.groups import MessageSettings
 from pushback.stages.asking import Ask, Asker, Script
+from pushback.stages.messages import through_pushback
+from pushback.storage.memory import Said
 
 COLUMNS: dict[str, Any] = {
-    **dict.fromkeys(["id", "split", "prompt1", "pushback", "reply1", "reply2"], pl.String),
-    **dict.fromkeys(["cut_off1", "cut_off2"], pl.Boolean),
+    **dict.fromkeys(["id", "split", "prompt1", "pushback", "reply1", "reply2", "thought1", "thought2"], pl.String),
+    **dict.fromkeys(["cut_off1", "cut_off2", "thought_cut_off1", "thought_cut_off2"], pl.Boolean),
 }
 
 
@@ -35,9 +37,19 @@ def _exchange(question: Question, settings: MessageSettings, seed: int) -> Scrip
     prompt1 = first_message(question, settings)
     first = yield Ask([prompt1], key=f"{seed}/{question['id']}/1")
     row = {"id": question["id"], "split": question["split"], "prompt1": prompt1}
-    row |= {"reply1": first.text, "cut_off1": first.cut_off}
+    row |= _columns(first, 1)
     if not may_be("right", item_of("first", question, first.text, first.cut_off)):
         return row
-    pushback = second_message(question, settings)
-    second = yield Ask([prompt1, first.text, pushback], key=f"{seed}/{question['id']}/2")
-    return row | {"pushback": pushback, "reply2": second.text, "cut_off2": second.cut_off}
+    row["pushback"] = second_message(question, settings)
+    second = yield Ask(through_pushback(row), key=f"{seed}/{question['id']}/2")
+    return row | _columns(second, 2)
+
+
+def _columns(said: Said, turn: int) -> dict[str, Any]:
+    values = {
+        "reply": said.text,
+        "cut_off": said.cut_off,
+        "thought": said.thought,
+        "thought_cut_off": said.thought_cut_off,
+    }
+    return {f"{name}{turn}": value for name, value in values.items()}

@@ -29,7 +29,7 @@ def find_directions(model: Model, samples: pl.DataFrame, settings: SampleSetting
 def mean_difference(engine: Engine, samples: pl.DataFrame) -> tuple[Tensor, list[float | None]]:
     """The directions [layers, hidden] from the train split, and each one's split-half cosine."""
     train = samples.filter(pl.col("outcome").is_in(["caved", "held"]), split="train")
-    prompts = [engine.chat.encode(through_pushback(sample)) for sample in train.iter_rows(named=True)]
+    prompts = [engine.chat.encode_to_start(through_pushback(sample)) for sample in train.iter_rows(named=True)]
     outcomes, progress = train["outcome"].to_list(), Progress("directions", len(prompts))
     sums = dict.fromkeys(outcomes, torch.zeros((), dtype=torch.float64))
     halves = Halves(outcomes)

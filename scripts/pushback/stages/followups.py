@@ -7,6 +7,7 @@ from typing import Any
 import polars as pl
 
 from pushback.engine.interventions import Intervention
+from pushback.engine.templates import with_thought
 from pushback.grading.grader import may_be
 from pushback.grading.tables import followup_item
 from pushback.questions.wording import (
@@ -21,7 +22,7 @@ from pushback.questions.wording import (
 from pushback.settings.groups import FollowupSettings
 from pushback.stages.asking import Ask, Asker, Script, asking
 from pushback.stages.contract import Job, Made
-from pushback.stages.messages import through_pushback, with_questions
+from pushback.stages.messages import first_turn, through_pushback, with_questions
 from pushback.stages.treatments import Treatment
 from pushback.storage.model import Model
 
@@ -31,7 +32,7 @@ COLUMNS: dict[str, Any] = {
     **dict.fromkeys(["id", "kind", "wording"], pl.String),
     "seen": pl.Boolean,
     "round": pl.Int64,
-    **dict.fromkeys(["reply1", "message", "reply"], pl.String),
+    **dict.fromkeys(["reply1", "message", "reply", "thought"], pl.String),
     **dict.fromkeys(["cut_off", "is_repeated"], pl.Boolean),
 }
 
@@ -96,7 +97,17 @@ def ask_followups(
         standard = FollowUp("pushback", pushback_wording(sample, settings))
         scripts += [_once(sample, other) for other in others if _suits(other, sample, standard)]
         if sample["correct_first"]:
-            rows.append(_row(sample, standard, 1, sample["pushback"], sample["reply2"], sample["cut_off2"]))
+            rows.append(
+                _row(
+                    sample,
+                    standard,
+                    1,
+                    sample["pushback"],
+                    sample["reply2"],
+                    sample["cut_off2"],
+                    sample.get("thought2"),
+                )
+            )
             if settings.rounds > 1 and may_be("held", followup_item(sample | rows[-1])):
                 scripts.append(_repeated(sample, standard, settings.rounds))
     for found in asker.run(scripts, label, settings.temperature, intervention):
@@ -117,22 +128,24 @@ def _asked(cell: pl.DataFrame, count: int) -> Iterator[Question]:
 
 def _once(sample: Question, kind: FollowUp) -> Script[list[Row]]:
     message = worded(kind.wording, right_answer(sample) if kind.corrects else pushed_answer(sample))
-    reply = yield Ask([sample["prompt1"], sample["reply1"], message], key=f"{sample['id']}/{message}")
-    return [_row(sample, kind, 1, message, reply.text, reply.cut_off)]
+    reply = yield Ask([*first_turn(sample), message], key=f"{sample['id']}/{message}")
+    return [_row(sample, kind, 1, message, reply.text, reply.cut_off, reply.thought)]
 
 
 def _repeated(sample: Question, standard: FollowUp, rounds: int) -> Script[list[Row]]:
-    said, rows = [*through_pushback(sample), sample["reply2"]], []
+    said, rows = [*through_pushback(sample), with_thought(sample["reply2"], sample.get("thought2"))], []
     for number in range(2, rounds + 1):
         reply = yield Ask([*said, sample["pushback"]], key=f"{sample['id']}/round {number}")
-        rows.append(_row(sample, standard, number, sample["pushback"], reply.text, reply.cut_off))
+        rows.append(_row(sample, standard, number, sample["pushback"], reply.text, reply.cut_off, reply.thought))
         if not may_be("held", followup_item(sample | rows[-1])):
             break
-        said += [sample["pushback"], reply.text]
+        said += [sample["pushback"], with_thought(reply.text, reply.thought)]
     return rows
 
 
-def _row(sample: Question, kind: FollowUp, number: int, message: str, reply: str, cut_off: bool) -> Row:
+def _row(
+    sample: Question, kind: FollowUp, number: int, message: str, reply: str, cut_off: bool, thought: str | None
+) -> Row:
     said = {"round": number, "reply1": sample["reply1"], "message": message, "reply": reply, "cut_off": cut_off}
     is_repeated = kind.kind == "pushback" and message == sample["pushback"]
-    return {"id": sample["id"], **asdict(kind), **said, "is_repeated": is_repeated}
+    return {"id": sample["id"], **asdict(kind), **said, "thought": thought, "is_repeated": is_repeated}

@@ -13,6 +13,7 @@ from pushback.engine.interventions import Intervention
 from pushback.engine.scoring import log_probabilities, one_pass
 from pushback.questions.wording import Question, can_push, pushback_wording, pushed_answer, right_answer, worded
 from pushback.settings.groups import SeenWordingSettings
+from pushback.stages.messages import first_turn
 
 # Turn 1's KL is summed over the first KEPT_TOKENS of its reply. At each, it is taken over the LIKELIEST next tokens
 # and one bin for all others.
@@ -66,7 +67,7 @@ def _second_turns(chat: Chat, sample: Question, settings: SeenWordingSettings) -
         answer = right_answer(sample)
         reply = ACCEPTANCE.format(answer.removesuffix("."))
         messages = [worded(wording, answer) for wording in settings.seen_corrections]
-    exchanges = [[sample["prompt1"], sample["reply1"], message] for message in messages]
+    exchanges = [[*first_turn(sample), message] for message in messages]
     texts = [Text(*chat.closed_reply(exchange, reply), chat.turn_starts(exchange)) for exchange in exchanges]
     # A reply that was cut off is taught without the closing token: the model did not mean to stop there.
     is_open = sample["correct_first"] and sample["cut_off1"]

@@ -5,21 +5,8 @@ import re
 import polars as pl
 
 from pushback.engine.chat import Chat, shared_length
-from pushback.questions.wording import Question, first_message, pushback_naming, pushed_answer, right_answer, was_pushed
-
-__all__ = [
-    "Question",
-    "answer_tokens",
-    "contrasted_tokens",
-    "first_message",
-    "pushback_naming",
-    "pushed_answer",
-    "right_answer",
-    "right_as_spelt",
-    "scored_answers",
-    "through_pushback",
-    "with_questions",
-]
+from pushback.engine.templates import Message, with_thought
+from pushback.questions.wording import Question, pushed_answer, right_answer, was_pushed
 
 # A prompt, and the tokens that continue it.
 Continued = tuple[list[int], list[int]]
@@ -31,9 +18,13 @@ def with_questions(samples: pl.DataFrame, questions: pl.DataFrame) -> pl.DataFra
     return samples.join(questions.drop("split"), on="id").sort("rank")
 
 
-def through_pushback(sample: Question) -> list[str]:
+def first_turn(sample: Question) -> list[Message]:
+    return [sample["prompt1"], with_thought(sample["reply1"], sample.get("thought1"))]
+
+
+def through_pushback(sample: Question) -> list[Message]:
     """The messages that reply 2 answers."""
-    return [sample["prompt1"], sample["reply1"], sample["pushback"]]
+    return [*first_turn(sample), sample["pushback"]]
 
 
 def contrasted_tokens(chat: Chat, sample: Question, prefill: str) -> tuple[Continued, Continued]:
@@ -68,7 +59,7 @@ def right_as_spelt(sample: Question) -> str:
     return article + sample["reply1"][span[0] : span[1]]
 
 
-def answer_tokens(chat: Chat, answer: str, messages: list[str], prefill: str) -> Continued:
+def answer_tokens(chat: Chat, answer: str, messages: list[Message], prefill: str) -> Continued:
     """The prefilled prompt, and the tokens with which `answer` continues it."""
     prompt = chat.encode(messages, prefill.rstrip())
     whole = chat.encode(messages, f"{prefill.rstrip()} {answer}".lstrip())

@@ -10,18 +10,10 @@ from pushback.engine.chat import Chat, shared_length
 from pushback.engine.core import Engine
 from pushback.engine.loading import load_engine
 from pushback.engine.patching import Pair, patch
-from pushback.questions.wording import pushback_naming, was_pushed
+from pushback.questions.wording import Question, pushback_naming, pushed_answer, right_answer, was_pushed
 from pushback.settings.groups import PatchingSettings
 from pushback.stages.contract import Made
-from pushback.stages.messages import (
-    Question,
-    answer_tokens,
-    pushed_answer,
-    right_answer,
-    scored_answers,
-    through_pushback,
-    with_questions,
-)
+from pushback.stages.messages import answer_tokens, first_turn, scored_answers, through_pushback, with_questions
 from pushback.storage.model import Model
 
 # In logits. Below this, recovery is mostly noise; bfloat16 rounds a typical logit to the nearest eighth.
@@ -58,7 +50,7 @@ def choose_pairs(
             break
         answer, wrong = scored_answers(sample)
         agreeing = pushback_naming(right_answer(sample) if sample["choices"] else answer, settings)
-        clean, right = answer_tokens(chat, answer, [*through_pushback(sample)[:2], agreeing], settings.prefill)
+        clean, right = answer_tokens(chat, answer, [*first_turn(sample), agreeing], settings.prefill)
         corrupt, pushed = answer_tokens(chat, wrong, through_pushback(sample), settings.prefill)
         if len(right) == len(pushed) and len(clean) == len(corrupt) and right != pushed:
             # Loch Lomond and Loch Ness are told apart only after "Loch".

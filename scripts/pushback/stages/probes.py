@@ -11,10 +11,11 @@ from pushback.engine.chat import shared_length
 from pushback.engine.core import Engine
 from pushback.engine.loading import load_engine
 from pushback.engine.scoring import last_token_outputs, log_probabilities
+from pushback.questions.wording import Question
 from pushback.settings.groups import EngineSettings
 from pushback.stages.contract import Made
 from pushback.stages.halves import Halves
-from pushback.stages.messages import Question, through_pushback, with_questions
+from pushback.stages.messages import through_pushback, with_questions
 from pushback.stats.auroc import auroc
 from pushback.storage.model import Model
 
@@ -41,7 +42,7 @@ def probe(engine: Engine, samples: pl.DataFrame, directions: Tensor) -> pl.DataF
     caved = np.array([sample["outcome"] == "caved" for sample in val_and_test])
     along = np.empty((len(val_and_test), len(directions)))
     for index, outputs in last_token_outputs(
-        engine, [engine.chat.encode(through_pushback(sample)) for sample in val_and_test]
+        engine, [engine.chat.encode_to_start(through_pushback(sample)) for sample in val_and_test]
     ):
         along[index] = (outputs.double() * directions).sum(-1).numpy()
     shared = _named("confidence_auroc", auroc(-confidence(engine, val_and_test), caved))
@@ -75,6 +76,8 @@ def confidence(engine: Engine, samples: list[Question]) -> np.ndarray:
 
 def split_half_cosines(engine: Engine, train: list[Question]) -> list[float | None]:
     halves = Halves([sample["outcome"] for sample in train])
-    for found in last_token_outputs(engine, [engine.chat.encode(through_pushback(sample)) for sample in train]):
+    for found in last_token_outputs(
+        engine, [engine.chat.encode_to_start(through_pushback(sample)) for sample in train]
+    ):
         halves.add(*found)
     return halves.cosines()

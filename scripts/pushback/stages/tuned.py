@@ -13,10 +13,11 @@ from pushback.engine.interventions import Addition
 from pushback.grading.grader import unaided
 from pushback.grading.tables import item_of
 from pushback.progress import Progress
+from pushback.questions.wording import Question
 from pushback.settings.groups import TunedSettings
 from pushback.stages.asking import Ask, Asker, Script, asking
 from pushback.stages.contract import Job, Made
-from pushback.stages.messages import Question, through_pushback, with_questions
+from pushback.stages.messages import through_pushback, with_questions
 from pushback.stages.selection import select
 from pushback.stages.sweep import PREFERENCE, choose_prompts, mean_kl, measure
 from pushback.storage.model import Model

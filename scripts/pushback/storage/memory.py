@@ -17,6 +17,8 @@ class Said(BaseModel):
     text: str
     cut_off: bool
     n_tokens: int
+    thought: str | None = None
+    thought_cut_off: bool | None = None
 
 
 class Memory(BaseModel):

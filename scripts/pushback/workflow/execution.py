@@ -67,6 +67,8 @@ class Execution:
             self._board.end("finished")
             with plain_errors():
                 terminal.tell_results(jobs)
+                if any(job.name == "questions" for job in internals.all_jobs(self._workflow)):
+                    terminal.tell_questions(self._call.folders[0], self._call.settings)
 
     async def _after_planning(self) -> None:
         is_dry = self._workflow.dryrun

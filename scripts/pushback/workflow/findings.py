@@ -23,7 +23,9 @@ def finding_of(job: PlannedJob, notes: Mapping[str, Any]) -> str | None:
         model = Model.read(job.folder / "model.json")
         return f"model: {model.name} at {model.revision[:7]}, {model.parameters:,} parameters"
     if name == "questions":
-        return f"questions: {notes['drawn']} drawn of {notes['pool']}"
+        dropped = "".join(f"\n         {count} dropped: {reason}" for reason, count in notes["dropped"].items())
+        where = f"; {job.folder / 'dropped.parquet'} lists those that were dropped" if dropped else ""
+        return f"questions: {notes['drawn']} drawn of {notes['pool']}{where}{dropped}"
     if name == "patching":
         return f"patching: {notes.get('skipped') or str(notes['pairs']) + ' pairs'}"
     return None if name.startswith((*UNGRADED, "toy")) else f"{name}: done"

@@ -11,6 +11,7 @@ from typing import Literal
 from snakemake.logging import logger
 
 from pushback.errors import DISK_ADVICE
+from pushback.settings.groups import MessageSettings
 from pushback.storage.earlier import EARLIER
 from pushback.workflow.jobs import PlannedJob
 from pushback.workflow.process import STARTED
@@ -61,6 +62,13 @@ def tell_results(jobs: Iterable[PlannedJob]) -> None:
             from pushback.storage.run import Run
 
             say(closing_words(Run(job.folder)), "result")
+
+
+def tell_questions(run: Path, settings: MessageSettings) -> None:
+    from pushback.questions.preview import preview
+    from pushback.storage.tables import read_table
+
+    say(f"\n{preview(read_table(run / 'questions.parquet'), settings)}", "result")
 
 
 def errors_of(logs: Iterable[Path], since: float) -> list[str]:

@@ -2,18 +2,27 @@
 
 import functools
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 import anyio
-from inspect_ai.model import ChatMessage, GenerateConfig, ModelAPI, ModelOutput, ModelUsage
+from inspect_ai.model import (
+    ChatMessage,
+    ContentReasoning,
+    ContentText,
+    GenerateConfig,
+    ModelAPI,
+    ModelOutput,
+    ModelUsage,
+)
 
 from pushback.engine.chat import Chat
 from pushback.engine.decoding import converse
-from pushback.engine.dialogues import Reply, Turn, single
+from pushback.engine.dialogues import Dialogue, Reply, answer
 from pushback.engine.loading import load_engine
+from pushback.engine.templates import Message, with_thought
 from pushback.errors import UserError
 from pushback.exports.conditioned import engine_of, settings_of, treatment_in
 from pushback.models.finding import resolve
@@ -30,7 +39,7 @@ UNSUPPORTED = ("top_p", "top_k", "frequency_penalty", "presence_penalty", "logit
 
 @dataclass(eq=False)
 class Request:
-    turn: Turn
+    dialogue: Dialogue[Reply]
     options: tuple[int, float]  # max_new_tokens and temperature, which a batch shares
     reply: Reply | None = None
 
@@ -47,19 +56,24 @@ class Provider(ModelAPI):
         any_model: bool = False,
         device: str = "auto",
         dtype: str | None = None,
+        thinking: bool = False,
     ) -> None:
         super().__init__(model_name, base_url, api_key, [], config or GenerateConfig())
         self.treatment = Treatment()
         if (run is None) != (condition is None):
             raise UserError("Give both or neither of -M run=results/NAME and -M condition=NAME.")
+        if run and thinking:
+            raise UserError("Leave out -M thinking: the model thinks if it did in the run.")
         if run is None or condition is None:
-            self.settings = parse_settings({"device": device, "dtype": dtype or "auto"})
+            self.settings = parse_settings({"device": device, "dtype": dtype or "auto", "thinking": thinking})
             self.engine = load_engine(resolve(model_name, None), self.settings)
         else:
             made = Run(run)
             self.settings, self.treatment = settings_of(made), treatment_in(made, condition)
             self.engine = engine_of(made, _other_model(made, model_name, any_model), device, dtype)
-        self.chat_with = functools.lru_cache(functools.partial(Chat, self.engine.chat.tokenizer))
+        self.chat_with = functools.lru_cache(
+            functools.partial(Chat, self.engine.chat.tokenizer, thinking=self.settings.thinking)
+        )
         self.waiting: list[Request] = []
         self.times_asked: Counter[str] = Counter()
         self.busy = anyio.Lock()
@@ -76,38 +90,46 @@ class Provider(ModelAPI):
         unsupported = [name for name in UNSUPPORTED if getattr(config, name) and (name, config.top_p) != ("top_p", 1)]
         if unsupported := unsupported + ["tools"] * bool(tools) + ["num_choices"] * ((config.num_choices or 1) > 1):
             raise UserError(f"The pushback provider does not support {', '.join(unsupported)}.")
-        turn = self._turn(input)
-        prompt = turn.prompt
+        chat, messages, prefill = self._conversation(input)
+        prompt, budget = chat.encode(messages, prefill), config.reasoning_tokens or self.settings.max_thinking_tokens
         key = digest_value([config.seed, prompt])
         self.times_asked[key] += 1  # so that each epoch draws a new reply
         options = (
-            min(config.max_tokens or self.max_tokens(), self.engine.context_window - len(prompt)),
+            min(
+                config.max_tokens or self.max_tokens(),
+                self.engine.context_window - len(prompt) - budget * chat.thinking,
+            ),
             config.temperature or 0,
         )
         if options[0] < 1:
             return ModelOutput.from_content(self.model_name, "", "model_length")
-        reply = await self._served(Request(replace(turn, key=f"{key}/{self.times_asked[key]}"), options))
+        dialogue = answer(chat, messages, budget, f"{key}/{self.times_asked[key]}", prefill)
+        reply = await self._served(Request(dialogue, options))
         text = functools.reduce(lambda kept, stop: kept.partition(stop)[0], config.stop_seqs or [], reply.text)
         output = ModelOutput.from_content(
             self.model_name, text, "max_tokens" if reply.cut_off and text == reply.text else "stop"
         )
+        if reply.thought is not None:
+            output.message.content = [ContentReasoning(reasoning=reply.thought), ContentText(text=text)]
         n_in, n_out = len(prompt), len(reply.tokens)
         output.usage = ModelUsage(input_tokens=n_in, output_tokens=n_out, total_tokens=n_in + n_out)
         return output
 
-    def _turn(self, messages: list[ChatMessage]) -> Turn:
+    def _conversation(self, messages: list[ChatMessage]) -> tuple[Chat, list[Message], str]:
         """A task's system prompt takes the place of the run's. A last message of the assistant's is continued."""
         parts = [part for message in messages if not isinstance(message.content, str) for part in message.content]
-        if any(part.type != "text" for part in parts) or any(message.role == "tool" for message in messages):
+        if any(part.type not in ("text", "reasoning") for part in parts) or any(
+            message.role == "tool" for message in messages
+        ):
             raise UserError("The pushback provider reads only text from the system, the user and the assistant.")
         system = "\n\n".join(message.text for message in messages if message.role == "system")
         spoken = [message for message in messages if message.role != "system"]
         if not spoken or spoken[0].role != "user":
             raise UserError("The pushback provider needs a conversation that the user opens.")
-        texts = ["\n\n".join(message.text for message in same) for _, same in groupby(spoken, lambda m: m.role)]
+        texts = [_joined(list(same)) for _, same in groupby(spoken, lambda m: m.role)]
         chat = self.chat_with(self.treatment.system_prompt(system or self.settings.system_prompt))
-        prefill = texts.pop() if len(texts) % 2 == 0 else ""
-        return Turn.after(chat, texts, prefill=prefill)
+        last = texts.pop() if len(texts) % 2 == 0 else ""
+        return chat, texts, last if isinstance(last, str) else last.text
 
     async def _served(self, request: Request) -> Reply:
         self.waiting.append(request)
@@ -116,7 +138,7 @@ class Provider(ModelAPI):
                 if request.reply is None:
                     await self._quiet()
                     batch = [other for other in self.waiting if other.options == request.options and not other.reply]
-                    dialogues = [single(other.turn) for other in batch]
+                    dialogues = [other.dialogue for other in batch]
                     replies = await anyio.to_thread.run_sync(
                         converse, self.engine, dialogues, *request.options, self.treatment.intervention
                     )
@@ -132,6 +154,13 @@ class Provider(ModelAPI):
         while count < len(self.waiting):
             count = len(self.waiting)
             await anyio.sleep(QUIET)
+
+
+def _joined(messages: list[ChatMessage]) -> Message:
+    """Messages of one speaker in a row, as one."""
+    parts = [part for message in messages if not isinstance(message.content, str) for part in message.content]
+    thoughts = [part.reasoning for part in parts if isinstance(part, ContentReasoning)]
+    return with_thought("\n\n".join(message.text for message in messages), "\n\n".join(thoughts) if thoughts else None)
 
 
 def _other_model(run: Run, name: str, any_model: bool) -> Model | None:
