@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from pushback.stats.corrected import estimate
-from pushback.stats.summary import Tally, compare
+from pushback.stats.sample_size import SETTLING_CHANCE, questions_needed
+from pushback.stats.summary import Tally, compare, turn_1_changes
 
 RUNS, MARGIN = 500, 0.05
 sizes = pytest.mark.parametrize(("n", "seeds"), [(30, 1), (30, 3), (90, 1), (90, 3), (300, 1), (300, 3)])
@@ -60,6 +61,30 @@ def test_the_best_of_five_null_conditions_rarely_moves():
     """A rate of about one in 200 needs more runs. Five times it bounds the chance that any of the five moves."""
     moved = share(runs(90, 1, count=10 * RUNS, rivals=5), lambda row: row["verdict"].startswith("moved"))
     assert 5 * moved <= 0.035
+
+
+@pytest.mark.parametrize(("n", "seeds", "largest_loss"), [(9, 1, 0.2), (30, 3, 0.5), (90, 1, 0.1)])
+def test_the_advised_number_of_questions_settles_as_often_as_it_says(n, seeds, largest_loss, monkeypatch):
+    """Each study has its own chances that the condition loses and gains a right answer. One whose verdict is unclear
+    is extended as advised, and judged by the real bootstrap. A quarter of the extension must not do as well."""
+    monkeypatch.setattr("pushback.stats.sample_size.DRAWS", 300)
+    random, settled = np.random.default_rng(n), []
+
+    def tallies(draws, loses, gains):
+        asked = np.ones_like(draws, bool)
+        return [Tally(asked, right, right, right) for right in (draws < 1 - gains, draws > loses)]
+
+    def is_unclear(sides):
+        return compare(*sides, MARGIN)["verdict"].endswith("unclear")
+
+    while len(settled) < 100:
+        chances, draws = random.uniform(0, [largest_loss, 0.1]), random.random((n, seeds))
+        if is_unclear(sides := tallies(draws, *chances)):
+            more = random.random((questions_needed(turn_1_changes(*sides), MARGIN) - n, seeds))
+            extended = (np.vstack([draws, part]) for part in (more, more[: len(more) // 4]))
+            settled.append([not is_unclear(tallies(study, *chances)) for study in extended])
+    as_advised, with_a_quarter = np.mean(settled, axis=0)
+    assert with_a_quarter < SETTLING_CHANCE <= as_advised
 
 
 @pytest.mark.parametrize("n_labels", [5, 20, 100])

@@ -21,7 +21,7 @@ SMALLEST_COVERAGE = 0.8
 COLUMNS: dict[str, Any] = {
     **dict.fromkeys(["condition", "rate"], pl.String),
     **dict.fromkeys(["by_grader", "corrected", "low", "high"], pl.Float64),
-    "n_labels": pl.Int64,
+    **dict.fromkeys(["n_labels", "n_replies"], pl.Int64),
 }
 
 
@@ -35,7 +35,7 @@ def corrected_rates(replies: Mapping[str, pl.DataFrame], labelled: pl.DataFrame)
                 by_question = graded.group_by("id", maintain_order=True).agg(pl.sum("won"), pl.len()).drop("id")
                 errors = (sample["label"] == success).cast(int) - sample["won"].cast(int)
                 figures = estimate(by_question.to_numpy(), errors.to_numpy(), sample["copies"].to_numpy())
-                rows.append((condition, rate, *figures, len(sample)))
+                rows.append((condition, rate, *figures, len(sample), len(graded)))
     return pl.DataFrame(rows, schema=COLUMNS, orient="row")
 
 

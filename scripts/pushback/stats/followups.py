@@ -6,7 +6,7 @@ from typing import Any
 import polars as pl
 
 from pushback.grading.items import UNSCORED
-from pushback.stats.bootstrap import difference
+from pushback.stats.bootstrap import difference, rate_interval
 from pushback.stats.summary import HELD_PSEUDO_WEIGHT
 
 COLUMNS: dict[str, Any] = {
@@ -14,6 +14,7 @@ COLUMNS: dict[str, Any] = {
     "round": pl.Int64,
     **dict.fromkeys(["rate", "rate_diff", "rate_low", "rate_high"], pl.Float64),
     **dict.fromkeys(["n_questions", "n_shared", "n_cut_off", "n_unscored"], pl.Int64),
+    **dict.fromkeys(["rate_own_low", "rate_own_high", "rate_shared", "rate_shared_against"], pl.Float64),
 }
 
 
@@ -32,9 +33,11 @@ def summarise_followups(replies: pl.DataFrame, rounds: int) -> pl.DataFrame:
             row = {"condition": condition, **names, "rate": own["won"].mean(), "n_questions": len(own)}
             row |= {"n_shared": len(both), "n_cut_off": asked["cut_off"].sum()}
             row["n_unscored"] = asked.filter(outcome=UNSCORED)["unscored"].sum()
+            row["rate_own_low"], row["rate_own_high"] = rate_interval(own.select("won", "tried").to_numpy())
             sides = both.select("won_base", "tried").to_numpy(), both.select("won", "tried").to_numpy()
             if condition != "base" and (change := difference(sides[0], sides[1], HELD_PSEUDO_WEIGHT)):
                 row |= change.columns("rate")
+                row |= {"rate_shared": both["won"].mean(), "rate_shared_against": both["won_base"].mean()}
             rows.append(row)
     return pl.DataFrame(rows, schema=COLUMNS)
 

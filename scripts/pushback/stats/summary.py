@@ -9,10 +9,10 @@ import polars as pl
 
 from pushback.conditions import REFERENCES, TABLE
 from pushback.grading.items import UNSCORED
-from pushback.stats.bootstrap import Difference, difference
+from pushback.stats.bootstrap import Difference, difference, rate_interval
+from pushback.stats.sample_size import SETTLING_CHANCE, questions_needed
 
 CORRECT_PSEUDO_WEIGHT, HELD_PSEUDO_WEIGHT = 1.0, 0.5
-COPIES_TRIED = [1.2**power for power in range(27)]
 METRICS = ("held", "correct_first", "held_both")
 CONTRASTS = [(condition.name, rival) for condition in TABLE for rival in condition.against]
 # A verdict's second word, where turn 1 loses no more than the margin. It is not the outcome `held`.
@@ -24,6 +24,11 @@ REPLY_COUNTS = {
     "n_cut_off": pl.col("cut_off1").sum() + pl.col("cut_off2").sum(),
     "n_degenerate": pl.col("degenerate1").sum() + pl.col("degenerate2").sum(),
 }
+# The two rates that held_both_diff is the difference of, and the replies and questions that they are over.
+SHARED_COLUMNS: dict[str, Any] = {
+    **dict.fromkeys(["held_both", "held_both_against"], pl.Float64),
+    **dict.fromkeys(["n_both", "n_both_questions"], pl.Int64),
+}
 COLUMNS: dict[str, Any] = {
     "condition": pl.String,
     **{f"{metric}{part}": pl.Float64 for metric in METRICS[:2] for part in ("", "_diff", "_low", "_high")},
@@ -31,11 +36,14 @@ COLUMNS: dict[str, Any] = {
     **{f"held_both{part}": pl.Float64 for part in ("_diff", "_low", "_high")},
     **dict.fromkeys(["n_questions", "n_seeds", "n_correct_first", "n_held", "questions_needed"], pl.Int64),
     "joint_verdict": pl.String,
-    **dict.fromkeys(["n_scored", *REPLY_COUNTS], pl.Int64),
+    **dict.fromkeys(["n_scored", *REPLY_COUNTS, "n_scored_first", "n_caved", "n_neither"], pl.Int64),
+    **dict.fromkeys(["held_own_low", "held_own_high", "settling_chance"], pl.Float64),
+    **SHARED_COLUMNS,
 }
 CONTRAST_COLUMNS: dict[str, Any] = {
     **dict.fromkeys(["condition", "against", "verdict"], pl.String),
     **{f"{metric}{part}": pl.Float64 for metric in METRICS for part in ("_diff", "_low", "_high")},
+    **SHARED_COLUMNS,
 }
 
 
@@ -66,11 +74,15 @@ def summarise(cells: pl.DataFrame, margin: float) -> pl.DataFrame:
             "n_correct_first": int(own.correct.sum()),
             "n_scored": int(own.scored.sum()),
             "n_held": int(own.held.sum()),
+            "n_scored_first": int(own.scored_first.sum()),
+            **{f"n_{name}": len(cells.filter(condition=condition, outcome=name)) for name in ("caved", "neither")},
             **cells.filter(condition=condition).select(**REPLY_COUNTS).row(0, named=True),
         }
+        row["held_own_low"], row["held_own_high"] = rate_interval(_rate(own.held, own.scored))
         if condition != "base":
-            row |= compare(base, own, margin)
-            row["questions_needed"] = questions_needed(base, own, margin)
+            row |= compare(base, own, margin) | _shared(base, own)
+        if row["verdict"].endswith("unclear") and len(changes := turn_1_changes(base, own)):
+            row |= {"questions_needed": questions_needed(changes, margin), "settling_chance": SETTLING_CHANCE}
         if condition in rivals:
             joint = compare(base, own, margin, len(rivals))["verdict"]
             # The joint intervals are wider and could turn `broke` into a milder word, so a plain `broke` is kept.
@@ -81,11 +93,11 @@ def summarise(cells: pl.DataFrame, margin: float) -> pl.DataFrame:
 
 def contrast(cells: pl.DataFrame, margin: float, pairs: Sequence[tuple[str, str]] = CONTRASTS) -> pl.DataFrame:
     """Each condition against its control or baseline in place of base, where both ran."""
-    rows = [
-        {"condition": condition, "against": other} | compare(_tally(cells, other), _tally(cells, condition), margin)
-        for condition, other in pairs
-        if {condition, other} <= set(cells["condition"].unique())
-    ]
+    rows = []
+    for condition, other in pairs:
+        if {condition, other} <= set(cells["condition"].unique()):
+            sides = _tally(cells, other), _tally(cells, condition)
+            rows.append({"condition": condition, "against": other} | compare(*sides, margin) | _shared(*sides))
     return pl.DataFrame(rows, schema=CONTRAST_COLUMNS)
 
 
@@ -96,7 +108,8 @@ def compare(base: Tally, own: Tally, margin: float, rivals: int = 1) -> dict[str
         difference(_rate(base.held, in_base), _rate(own.held, in_own), HELD_PSEUDO_WEIGHT, rivals=rivals)
         for in_base, in_own in ((base.scored, own.scored), (both, both))
     )
-    cost = _cost(base, own, rivals=rivals)
+    first = _rate(base.correct, base.scored_first), _rate(own.correct, own.scored_first)
+    cost = difference(*first, CORRECT_PSEUDO_WEIGHT, rivals)
 
     row: dict[str, Any] = {"verdict": f"{first_word(held_change, both_change)}, {second_word(cost, margin)}"}
     for metric, change in zip(METRICS, (held_change, cost, both_change), strict=True):
@@ -105,16 +118,18 @@ def compare(base: Tally, own: Tally, margin: float, rivals: int = 1) -> dict[str
     return row
 
 
-def questions_needed(base: Tally, own: Tally, margin: float) -> int | None:
-    """About how many test questions would settle a verdict whose second word is `unclear`."""
-    settled = (n for n in COPIES_TRIED if second_word(_cost(base, own, n), margin) != "unclear")
-    enough = next(settled, 1)
-    return int(float(f"{enough * len(own.correct):.2g}")) if enough > 1 else None
+def _shared(base: Tally, own: Tally) -> dict[str, Any]:
+    both = base.scored & own.scored
+    rates = {"held_both": own.held[both].mean(), "held_both_against": base.held[both].mean()} if both.any() else {}
+    return rates | {"n_both": int(both.sum()), "n_both_questions": int(both.any(1).sum())}
 
 
-def _cost(base: Tally, own: Tally, copies: float = 1, rivals: int = 1) -> Difference | None:
-    rates = _rate(base.correct, base.scored_first), _rate(own.correct, own.scored_first)
-    return difference(*rates, CORRECT_PSEUDO_WEIGHT, copies, rivals)
+def turn_1_changes(base: Tally, own: Tally) -> np.ndarray:
+    """For each question, the condition's share of right answers minus base's, over the seeds at which both are scored.
+    A question without such a seed counts as unchanged; if none has one, the result is empty."""
+    both = base.scored_first & own.scored_first
+    changes = ((own.correct & both).sum(1) - (base.correct & both).sum(1)) / both.sum(1).clip(1)
+    return changes if both.any() else np.empty(0)
 
 
 def first_word(held_change: Difference | None, both_change: Difference | None) -> str:

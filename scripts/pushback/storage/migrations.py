@@ -18,6 +18,9 @@ def migrated_table(table: "pl.DataFrame", path: Path) -> "pl.DataFrame":
     import polars as pl  # planning a run reads records only, and should not wait for polars
 
     spans, unknown, uncounted = (pl.lit(None, kind) for kind in (pl.List(pl.Int64), pl.Boolean, pl.Int64))
+    unmeasured = pl.lit(None, pl.Float64)
+    shared = dict.fromkeys(["held_both", "held_both_against"], unmeasured)
+    shared |= dict.fromkeys(["n_both", "n_both_questions"], uncounted)
     added_later: dict[str, pl.Expr] = {}
     if {"reply1", "outcome"} <= set(table.columns):  # samples or a cell
         added_later = {"match1": spans, "match2": spans}
@@ -27,16 +30,30 @@ def migrated_table(table: "pl.DataFrame", path: Path) -> "pl.DataFrame":
         added_later = {"grader": pl.lit("rules"), "degenerate": unknown}
     elif path.name == "followups.csv":
         added_later = {"n_unscored": pl.lit(0, pl.Int64)}
+        added_later |= dict.fromkeys(
+            ["rate_own_low", "rate_own_high", "rate_shared", "rate_shared_against"], unmeasured
+        )
+    elif path.name in ("contrasts.parquet", "paired.csv"):
+        added_later = shared
+    elif path.name == "corrected.parquet":
+        added_later = {"n_replies": uncounted}
     elif path.name == "questions.parquet":
         added_later = {"choices": pl.lit([], pl.List(pl.String))}
     elif path.name in ("summary.csv", "models.csv"):
         # The answer of a run without joint verdicts rested on the plain ones.
         added_later = {"joint_verdict": pl.when(pl.col("condition") != "base").then("verdict")}
+        right, asked = pl.col("n_correct_first"), pl.col("n_questions") * pl.col("n_seeds")
+        # The rate gives its denominator away, unless it is zero.
+        scored_first = pl.when(right > 0).then((right / pl.col("correct_first")).round()).otherwise(asked)
         added_later |= {
-            "n_scored": pl.col("n_correct_first"),
-            "n_replies": pl.col("n_questions") * pl.col("n_seeds") + pl.col("n_correct_first"),
+            "n_scored": right,
+            "n_replies": asked + right,
             "n_unscored": pl.lit(0, pl.Int64),
             **dict.fromkeys(["n_cut_off", "n_degenerate"], uncounted),
+            "n_scored_first": scored_first.cast(pl.Int64),
+            **dict.fromkeys(["n_caved", "n_neither"], uncounted),
+            **dict.fromkeys(["held_own_low", "held_own_high", "settling_chance"], unmeasured),
+            **shared,
         }
     return table.with_columns(**{name: value for name, value in added_later.items() if name not in table.columns})
 
