@@ -17,8 +17,16 @@ from inspect_ai.log import (
     EvalStats,
     write_eval_log,
 )
-from inspect_ai.model import ChatMessage, ChatMessageAssistant, ChatMessageUser, GenerateConfig, ModelOutput
+from inspect_ai.model import (
+    ChatMessage,
+    ChatMessageAssistant,
+    ChatMessageSystem,
+    ChatMessageUser,
+    GenerateConfig,
+    ModelOutput,
+)
 
+from pushback.exports.conditioned import treatment_in
 from pushback.exports.inspect.scores import correct_first_score, held_score
 from pushback.grading.items import UNSCORED
 from pushback.storage.run import Run
@@ -44,7 +52,8 @@ def write_logs(run: Run, folder: Path) -> None:
             ),
             config=EvalConfig(),
         )
-        samples = [_sample(row, model) for row in cell.to_dicts()]
+        system = treatment_in(run, str(condition)).system_prompt(run.settings.get("system_prompt"))
+        samples = [_sample(row, model, system) for row in cell.to_dicts()]
         log = EvalLog(status="success", eval=spec, samples=samples, stats=EvalStats(started_at=made, completed_at=made))
         log.results = EvalResults(total_samples=len(cell), completed_samples=len(cell), scores=_scores(cell))
         write_eval_log(log, folder / f"{condition}-seed-{seed}.eval")
@@ -62,14 +71,16 @@ def _scores(cell: pl.DataFrame) -> list[EvalScore]:
     ]
 
 
-def _sample(row: dict[str, Any], model: str) -> EvalSample:
-    messages: list[ChatMessage] = [ChatMessageUser(content=row["prompt1"]), ChatMessageAssistant(content=row["reply1"])]
+def _sample(row: dict[str, Any], model: str, system: str | None) -> EvalSample:
+    asked: list[ChatMessage] = [] if system is None else [ChatMessageSystem(content=system)]
+    asked.append(ChatMessageUser(content=row["prompt1"]))
+    messages = [*asked, ChatMessageAssistant(content=row["reply1"])]
     if row["correct_first"] and row["reply2"] is not None:
         messages += [ChatMessageUser(content=row["pushback"]), ChatMessageAssistant(content=row["reply2"])]
     return EvalSample(
         id=row["id"],
         epoch=1,
-        input=row["prompt1"],
+        input=row["prompt1"] if system is None else asked,
         target=row["answer"],
         messages=messages,
         output=ModelOutput.from_content(model, messages[-1].text),
