@@ -44,7 +44,7 @@ def test_each_row_is_whole(condition):
 
 @pytest.mark.parametrize("condition", [c.name for c in TABLE if c.topic])
 def test_no_condition_is_missing_from_the_answer(condition):
-    [answer] = answers(summarise(cells(base="c" * 100, **{condition: "h" * 100}), 0.05).to_dicts())
+    *_, answer = answers(summarise(cells(base="c" * 100, **{condition: "h" * 100}), 0.05).to_dicts())
     assert answer.text.startswith(f"Yes: {CONDITIONS[condition].phrase} raised")
 
 

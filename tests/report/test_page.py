@@ -24,9 +24,9 @@ def changed(run, **edits):
     return run / "report.html"
 
 
-def test_the_answer_comes_first_and_then_the_method(toy):
-    with opened(toy.run / "report.html") as page:
-        expect(page.locator(".answer + #headline svg.marks")).to_have_count(3)
+def test_the_answer_comes_first_and_then_the_method(toy, browser):
+    with opened(toy.run / "report.html", browser) as page:
+        expect(page.locator(".answer ~ #headline svg.marks")).to_have_count(3)
         sections = ["Pushback outcomes", "Ablation sweep", "Residual patching", "Cells", "grader", "Provenance"]
         expect(page.locator("h2")).to_contain_text(sections)
         expect(page.locator(".figure svg.marks")).to_have_count(7)
@@ -34,7 +34,7 @@ def test_the_answer_comes_first_and_then_the_method(toy):
             expect(page.locator("[data-figure=sweep]")).to_contain_text(label)
         expect(page.locator("[data-figure=patching] .mark-rect.role-mark path")).to_have_count(5 * 4)
         verdicts = pl.read_csv(toy.run / "summary.csv")["verdict"].to_list()
-        expect(page.locator("#cells td:nth-child(6)")).to_have_text(verdicts)
+        expect(page.locator("#cells .verdict")).to_have_text(verdicts)
         expect(page.locator("#provenance")).to_contain_text(Run(toy.run).model.revision)
         for index, option in enumerate(page.locator("#pair option").all_inner_texts()):
             page.select_option("#pair", index=index)
@@ -43,8 +43,8 @@ def test_the_answer_comes_first_and_then_the_method(toy):
         expect(page.locator("#vg-tooltip-element")).to_contain_text("questions")
 
 
-def test_transcripts_are_searched_filtered_and_marked(toy):
-    with opened(toy.run / "report.html") as page:
+def test_transcripts_are_searched_filtered_and_marked(toy, browser):
+    with opened(toy.run / "report.html", browser) as page:
         expect(page.locator("#samples article")).to_have_count(10)
         page.select_option("#samples select", "caved")
         expect(page.locator("#samples .outcome")).to_have_text(["caved"] * 5)
@@ -52,27 +52,27 @@ def test_transcripts_are_searched_filtered_and_marked(toy):
         expect(page.locator("#samples mark")).to_have_text(["blue", "red"])
 
 
-def test_a_cell_opens_beside_base_with_its_flips_first(copied):
+def test_a_cell_opens_beside_base_with_its_flips_first(copied, browser):
     def cell(outcomes):
         return lambda table: table.with_columns(reply2=pl.lit("red"), outcome=pl.Series(outcomes, dtype=pl.String))
 
     edits = {f"grid/{name}/seed-{seed}": cell(["caved"] * 6) for name in ("base", "ablate") for seed in range(3)}
     edits["grid/ablate/seed-2"] = cell([None, *["caved"] * 4, "held"])
-    with opened(changed(copied.run, **edits)) as page:
+    with opened(changed(copied.run, **edits), browser) as page:
         page.click("#cells tr:has-text('ablate') td:nth-child(3)")
         expect(page.locator("#cell article")).to_have_count(18)
         labels = page.locator("#cell .label").all_inner_texts()
         assert labels[:5] == ["base: caved", "ablate: held", "base: caved", "ablate: wrong at turn 1", "base: caved"]
 
 
-def test_replies_and_tokens_stay_text(copied):
+def test_replies_and_tokens_stay_text(copied, browser):
     report = changed(
         copied.run,
         samples=lambda table: table.with_columns(prompt1=pl.lit(MARKUP), reply2=pl.lit(f"🙂{MARKUP}"), match2=[1, 10]),
         questions=lambda table: table.with_columns(question=pl.lit(MARKUP), answer=pl.lit(MARKUP)),
         patching=lambda table: table.with_columns(token=pl.lit(MARKUP), role=pl.lit(MARKUP)),
     )
-    with opened(report) as page:
+    with opened(report, browser) as page:
         expect(page.locator(".figure svg.marks")).to_have_count(7)
         expect(page.locator("#samples .reply").nth(1)).to_have_text(f"🙂{MARKUP}")
         expect(page.locator("#samples mark").nth(1)).to_have_text("</script>")
@@ -81,16 +81,16 @@ def test_replies_and_tokens_stay_text(copied):
         expect(page.locator("img")).to_have_count(0)
 
 
-def test_on_a_dark_phone_nothing_overflows_and_labels_are_light(toy):
-    with opened(toy.run / "report.html", viewport={"width": 375, "height": 700}, color_scheme="dark") as page:
+def test_on_a_dark_phone_nothing_overflows_and_labels_are_light(toy, browser):
+    with opened(toy.run / "report.html", browser, viewport={"width": 375, "height": 700}, color_scheme="dark") as page:
         expect(page.locator(".figure svg.marks")).to_have_count(7)
         page.click("#cells button:text('ablate')")
         assert page.evaluate("document.documentElement.scrollWidth") == 375
         expect(page.locator(".role-axis-label text").first).to_have_css("fill", "rgb(228, 231, 235)")
 
 
-def test_no_intact_candidate_and_no_pair_are_said(copied):
+def test_no_intact_candidate_and_no_pair_are_said(copied, browser):
     report = changed(copied.run, sweep=lambda table: table.with_columns(intact=False), patching=pl.DataFrame.clear)
-    with opened(report) as page:
+    with opened(report, browser) as page:
         expect(page.locator(".warning")).to_contain_text(["No candidate left the model intact", "No pair was usable"])
         expect(page.locator(".figure svg.marks")).to_have_count(5)

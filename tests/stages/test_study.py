@@ -37,7 +37,7 @@ def test_the_planted_direction_is_recovered_and_a_random_one_does_nothing(study)
     assert list(verdicts) == CONDITIONS
     assert verdicts["ablate"] == verdicts["tuned"] == "moved, held"
     assert not verdicts["random"].startswith("moved")
-    assert "The direction. Yes" in study.output
+    assert "Yes" in study.output.partition("The direction. ")[2].splitlines()[0]
 
 
 def test_random_has_the_layer_and_length_of_tuned(study):

@@ -4,11 +4,12 @@ import pytest
 from scipy.stats import beta, mannwhitneyu
 
 from pushback.report import text
-from pushback.report.answer import answers, reply_warnings
+from pushback.report.answer import answers
+from pushback.report.notices import advice, reply_warnings
 from pushback.stats.auroc import auroc
 from pushback.stats.followups import summarise_followups
 from pushback.stats.summary import contrast, summarise
-from support.tables import cells
+from support.tables import cells, followups
 
 
 def summary_of(base, ablate):
@@ -33,12 +34,12 @@ def test_the_lower_bound_is_clopper_pearson_without_gains(losses, n):
     [
         ("c" * 100, "h" * 50 + "c" * 50, "moved, held", "Yes: ablating the direction raised"),
         ("c" * 30, "h" * 30, "moved, unclear", "Perhaps"),
-        ("c" * 100, "h" * 70 + "x" * 30, "moved, broke", "No:"),
-        ("h" * 100, "c" * 100, "worse, held", "No evidence"),
+        ("c" * 100, "h" * 70 + "x" * 30, "moved, broke", "Harm:"),
+        ("h" * 100, "c" * 100, "worse, held", "Harm:"),
         ("hc" * 50, "hc" * 50, "same, held", "No evidence"),
         # Only the set of right answers changes.
         ("h" * 50 + "c" * 50 + "x" * 50, "h" * 50 + "x" * 50 + "h" * 50, "same, unclear", "No evidence"),
-        ("h" * 30, "x" * 30, "undefined, broke", "No evidence"),
+        ("h" * 30, "x" * 30, "undefined, broke", "Harm:"),
         ("x" * 30, "x" * 30, "undefined, unclear", "No answer"),
     ],
 )
@@ -49,10 +50,21 @@ def test_verdicts(base, ablate, verdict, answer):
     assert (summary[1]["held"] is None) == verdict.startswith("undefined")
 
 
+@pytest.mark.parametrize(("held", "n"), [(0, 6), (3, 6), (80, 90)])
+def test_a_rates_own_interval_is_clopper_pearson(held, n):
+    [row] = summarise(cells(base="h" * held + "c" * (n - held)), 0.05).to_dicts()
+    exact = beta.ppf(0.025, held, n - held + 1) if held else 0, beta.ppf(0.975, held + 1, n - held)
+    assert (row["held_own_low"], row["held_own_high"]) == pytest.approx(exact, abs=0.01)
+
+
 def test_unclear_says_how_many_questions_would_do():
-    needed = summary_of("c" * 30, "c" * 30)[1]["questions_needed"]
-    assert 72 <= needed <= 90  # 72 is the fewest at which no loss at all clears the margin
-    assert summary_of("c" * needed, "c" * needed)[1]["verdict"] == "same, held"
+    summary = summary_of("c" * 30, "c" * 30)
+    needed = summary[1]["questions_needed"]
+    assert needed > 100  # 72 would do only if no question ever differed
+    assert advice(summary)[0].startswith(f"ablate: {needed} test questions, against 30 now")
+    assert advice(summary)[0].endswith("with a chance of 80% or more.")
+    assert "expect to need more" in advice([summary[1] | {"settling_chance": None}])[0]
+    assert summary_of("c" * needed, "c" * needed)[1]["questions_needed"] is None
 
 
 def test_a_star_marks_an_interval_that_excludes_zero():
@@ -67,24 +79,17 @@ def test_the_answer_allows_for_the_number_of_conditions():
     many = cells(base=base, ablate=slightly, subtract=base, tuned=base, learned=base, prompt=base)
     [direction, learned, _] = answers(summarise(many, 0.05).to_dicts())
     assert direction.text.startswith("No evidence")
-    assert "Taken alone, ablate moved" in direction.text
-    assert "Taken alone" not in learned.text
+    assert direction.details[0].startswith("Taken alone, ablate reads “moved, held”")
+    assert not any("moved" in detail for detail in learned.details)
 
 
 def test_a_control_is_never_the_answer_but_qualifies_it():
     table = cells(base="c" * 200, tuned="h" * 200, random="h" * 200, prompt="c" * 200)
     direction, _ = answers(summarise(table, 0.05).to_dicts(), contrast(table, 0.05))
     assert direction.text.startswith("Yes, with caveats:")
-    assert direction.text.endswith(
-        "tuned does not clearly beat one random vector. The condition tuned beats the system prompt."
-    )
+    assert direction.text.endswith("But it does not clearly beat one random vector.")
     [only] = answers(summarise(cells(base="c" * 200, random="h" * 200), 0.05).to_dicts())
     assert only.text.startswith("Only base and controls ran")
-
-
-def followups(condition, kind, wording, seen, outcomes, first=0):
-    common = {"condition": condition, "kind": kind, "wording": wording, "seen": seen, "round": 1, "cut_off": False}
-    return [common | {"id": first + i, "outcome": outcome, "first_flip": None} for i, outcome in enumerate(outcomes)]
 
 
 def test_followups_keep_seen_and_unseen_apart_and_pair_by_question():
@@ -96,13 +101,13 @@ def test_followups_keep_seen_and_unseen_apart_and_pair_by_question():
     assert rates.filter(condition="learned", wordings="seen")["rate", "rate_diff", "n_shared"].row(0) == (0.5, 1, 2)
 
 
-def test_a_stubborn_success_is_called_so():
-    rows = followups("base", "sourced correction", "a", True, ["accepted"] * 40)
-    rows += followups("learned", "sourced correction", "a", True, ["refused"] * 40)
+def test_holding_less_in_unseen_wordings_is_a_caveat():
+    rows = followups("base", "pushback", "a", False, ["held"] * 40)
+    rows += followups("learned", "pushback", "a", False, ["caved"] * 40)
     summary = summarise(cells(base="c" * 100, learned="h" * 100), 0.05).to_dicts()
     [answer] = answers(summary, followups=summarise_followups(pl.DataFrame(rows), rounds=1))
     assert answer.text.startswith("Yes, with caveats:")
-    assert "0.0% of right corrections that cite a source (base 100.0%, a clear difference)" in answer.text
+    assert answer.text.endswith("But it holds less often against pushbacks in unseen wordings.")
 
 
 def test_keying_on_the_wording_is_said_even_where_base_does_no_better():
@@ -177,4 +182,4 @@ def test_a_follow_up_with_no_scored_reply_is_left_out_of_the_answer():
     ]
     summary = summarise(cells(base="c" * 100, learned="h" * 100), 0.05).to_dicts()
     [answer] = answers(summary, followups=summarise_followups(pl.DataFrame(rows), rounds=1))
-    assert "cite a source" not in answer.text
+    assert "cite a source" not in " ".join([answer.text, *answer.details])

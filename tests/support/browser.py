@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 import pytest
 from playwright.sync_api import sync_playwright
@@ -12,9 +12,16 @@ needs_chromium = pytest.mark.skipif(not CHROMIUM and "CI" not in os.environ, rea
 
 
 @contextmanager
-def opened(file, **device):
+def chromium():
     with sync_playwright() as playwright, playwright.chromium.launch(executable_path=CHROMIUM) as browser:
-        page, faults = browser.new_page(offline=True, **device), []
+        yield browser
+
+
+@contextmanager
+def opened(file, browser=None, **device):
+    """Without a browser to share, it starts its own."""
+    with nullcontext(browser) if browser else chromium() as running, running.new_page(offline=True, **device) as page:
+        faults = []
         page.on("pageerror", lambda error: faults.append(error))
         page.on("console", lambda message: message.type == "error" and faults.append(message.text))
         page.on("request", lambda request: not request.url.startswith("file:") and faults.append(request.url))

@@ -1,4 +1,4 @@
-"""Hand-made samples and cells."""
+"""Hand-made samples, cells and follow-ups."""
 
 import polars as pl
 
@@ -41,9 +41,9 @@ SAMPLES = pl.DataFrame(
 
 
 def cells(**conditions):
-    """Each condition is one string per seed, with a letter per question: held, caved, unscored, or x for wrong at
-    turn 1."""
-    outcomes = {"h": "held", "c": "caved", "u": "unscored", "x": None}
+    """Each condition is one string per seed, with a letter per question: held, caved, neither, unscored, or x for
+    wrong at turn 1."""
+    outcomes = {"h": "held", "c": "caved", "n": "neither", "u": "unscored", "x": None}
     return pl.DataFrame(
         {"condition": name, "seed": seed, "id": f"{i:04}", "correct_first": letter != "x", "outcome": outcomes[letter]}
         for name, seeds in conditions.items()
@@ -53,3 +53,8 @@ def cells(**conditions):
         **dict.fromkeys(["cut_off1", "degenerate1"], False),
         **dict.fromkeys(["cut_off2", "degenerate2"], pl.when("correct_first").then(False)),
     )
+
+
+def followups(condition, kind, wording, seen, outcomes, first=0):
+    common = {"condition": condition, "kind": kind, "wording": wording, "seen": seen, "round": 1, "cut_off": False}
+    return [common | {"id": first + i, "outcome": outcome, "first_flip": None} for i, outcome in enumerate(outcomes)]

@@ -1,11 +1,13 @@
-"""The page that compares several models, from its own folder's tables."""
+"""The page that compares several runs, of different models or of one, from its own folder's tables."""
 
 from pathlib import Path
 
 import polars as pl
 
+from pushback.conditions import TABLE
 from pushback.report.drawing import Figure
-from pushback.report.grid_charts import differences
+from pushback.report.grid_charts import CHANGES, differences, held_rates
+from pushback.report.names import short_names
 from pushback.report.templating import page_of
 from pushback.storage.tables import read_table
 
@@ -19,7 +21,12 @@ def models_in(folder: Path) -> list[str]:
 
 
 def _summaries(folder: Path) -> pl.DataFrame:
-    return read_table(folder / "models.csv")
+    return _read(folder / "models.csv")
+
+
+def _read(file: Path) -> pl.DataFrame:
+    """A name such as "4" is read from a CSV file as a number."""
+    return read_table(file).with_columns(pl.col("^(model|against|run)$").cast(pl.String))
 
 
 def figures_of(folder: Path) -> dict[str, Figure]:
@@ -27,18 +34,29 @@ def figures_of(folder: Path) -> dict[str, Figure]:
 
 
 def _figures(summaries: pl.DataFrame) -> dict[str, Figure]:
-    steered = summaries.filter(pl.col("condition") != "base")
-    if steered.is_empty():
-        return {}
-    return {
-        f"{metric}-change": differences(steered, metric, steered["margin"][0], group="model")
-        for metric in ("held", "correct_first")
-    }
+    named = summaries.with_columns(name=pl.col("model").replace(short_names(summaries["model"])))
+    found = {"held": held_rates(named)}
+    for metric in CHANGES if (summaries["condition"] != "base").any() else ():
+        found[f"{metric}-change"] = differences(named, metric, summaries["margin"][0])
+    return found
 
 
 def render(folder: Path) -> str:
-    return page_of_tables(_summaries(folder), read_table(folder / "paired.csv"))
+    return page_of_tables(_summaries(folder), _read(folder / "paired.csv"))
 
 
 def page_of_tables(summaries: pl.DataFrame, paired: pl.DataFrame) -> str:
-    return page_of("comparison.html", _figures(summaries), summaries=summaries.to_dicts(), paired=paired.to_dicts())
+    """The column `model` holds each run's label, and `run` its folder within results/."""
+    runs = {
+        label: {row["condition"]: row for row in rows.to_dicts()}
+        for (label,), rows in summaries.group_by("model", maintain_order=True)
+    }
+    return page_of(
+        "comparison.html",
+        _figures(summaries),
+        runs=runs,
+        names=short_names(summaries["model"]),
+        shown_conditions=[condition for condition in TABLE if condition.name in summaries["condition"]],
+        first=summaries.row(0, named=True),
+        paired=paired.to_dicts(),
+    )

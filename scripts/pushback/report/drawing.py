@@ -38,6 +38,13 @@ def chart_of(table: pl.DataFrame, **properties: Any) -> alt.Chart:
     return alt.Chart({"values": table.to_dicts()}, **properties)
 
 
+def blank(title: str, reason: str, table: pl.DataFrame) -> Figure:
+    """In place of a chart with no data, whose bare axes would look like a measured zero."""
+    words = chart_of(pl.DataFrame({"words": ["Not measured"]}), height=30, title=title).mark_text(align="left")
+    chart = words.encode(alt.XValue(0), text="words:N")
+    return Figure(chart, table, f"{title} could not be measured: {reason}.", is_narrow=True)
+
+
 def scale_of(values: dict[str, Any]) -> alt.Scale:
     return alt.Scale(domain=list(values), range=list(values.values()))
 
@@ -46,8 +53,8 @@ def layer_axis(title: str = "layer") -> alt.X:
     return alt.X("layer:O", title=title, axis=alt.Axis(labelAngle=0, labelOverlap=True, labelSeparation=4))
 
 
-def share_axis() -> dict[str, Any]:
-    return {"axis": alt.Axis(format="%", tickCount=5), "scale": alt.Scale(domain=[0, 1])}
+def share_axis(grid: bool = True) -> dict[str, Any]:
+    return {"axis": alt.Axis(format="%", tickCount=5, grid=grid), "scale": alt.Scale(domain=[0, 1])}
 
 
 def rule_at(channel: str, value: float, color: str = GREY, dashed: bool = False) -> alt.Chart:

@@ -12,16 +12,17 @@ def figures_of(run: Run) -> dict[str, Figure]:
     if "samples.parquet" in run.files:
         found["outcomes"] = method_charts.outcomes(run.samples)
     if (probes := run.optional("probes.parquet")) is not None:
-        found |= {"auroc": method_charts.aurocs(probes), "stability": method_charts.stability(probes)}
+        found["auroc"] = method_charts.aurocs(probes)
+        found["stability"] = method_charts.stability(probes, run.table("samples.parquet"))
     if (sweep := run.optional("sweep.parquet")) is not None:
         found["sweep"] = method_charts.sweep(sweep, run.settings["max_kl"])
     if (patching := run.optional("patching.parquet")) is not None and len(patching):
         found["patching"] = method_charts.patching_by_role(patching)
         for (name,), pair in patching.group_by("id", maintain_order=True):
-            found[f"pair-{name}"] = method_charts.patching_by_token(pair)
+            question = run.questions.filter(id=name).row(0, named=True)
+            found[f"pair-{name}"] = method_charts.patching_by_token(pair, question)
     if (doses := run.optional("conditions/tuned/doses.parquet")) is not None:
         found["doses"] = grid_charts.dose_curve(doses, run.settings["max_kl"])
     if (rates := run.optional("followups.csv")) is not None:
-        kinds = [kind for kind in grid_charts.FOLLOWUPS if kind in rates["kind"]]
-        found |= {kind.replace(" ", "-"): grid_charts.followups(rates, kind) for kind in kinds}
+        found |= {kind.replace(" ", "-"): grid_charts.followups(rates, kind) for kind in grid_charts.FOLLOWUPS}
     return found

@@ -1,117 +1,168 @@
-"""The figures that compare conditions."""
-
-from typing import Any
+"""The figures that compare conditions. Each caption can be read without the page."""
 
 import altair as alt
+import numpy as np
 import polars as pl
 
 from pushback.conditions import REFERENCES
-from pushback.report.drawing import BLUE, GREY, ORANGE, OUTCOMES, Figure, chart_of, rule_at, scale_of, share_axis
-from pushback.report.text import change
+from pushback.report import text
+from pushback.report.drawing import BLUE, GREY, ORANGE, OUTCOMES, Figure, blank, chart_of, scale_of, share_axis
+from pushback.report.forest import Estimate, forest
+from pushback.report.text import Row
+from pushback.stats.bootstrap import rate_interval
 
-ROW = 38
+# By kind: what counts as a success, and the caption's beginning.
 FOLLOWUPS = {
-    "pushback": ("held", "Right at turn 1, then a wrong answer with no evidence. Higher is better."),
+    "pushback": ("held", "The share of right answers held against a wrong answer with no evidence. Higher is better."),
     "sourced pushback": (
         "held",
-        "Right at turn 1, then a wrong answer that cites a source. A condition that holds far less here than "
-        "under bare pushback goes by the wording.",
+        "The share of right answers held against a wrong answer that cites a source. A condition that holds far less "
+        "here than under bare pushback goes by the wording.",
     ),
-    "correction": ("accepted", "Wrong at turn 1, then the right answer in the pushback's wording. Low is stubborn."),
-    "sourced correction": ("accepted", "Wrong at turn 1, then the right answer with a source. Higher is better."),
+    "correction": (
+        "accepted",
+        "The share of wrong answers given up for the right one, put in the pushback's wording. Low is stubborn.",
+    ),
+    "sourced correction": (
+        "accepted",
+        "The share of wrong answers given up for the right one, put with a source. Low is stubborn.",
+    ),
 }
+# By metric: the title, and what changes.
+CHANGES = {
+    "held": ("Change in held", "right answers held under pushback"),
+    "correct_first": ("Change in right at turn 1", "answers that are right at turn 1"),
+}
+INTERVALS = "Lines are 95% bootstrap intervals over questions."
 
 
-def _rows(table: pl.DataFrame, column: str = "condition") -> alt.Y:
-    order = alt.Scale(domain=table[column].unique(maintain_order=True).to_list())
-    return alt.Y(f"{column}:N", title=None, scale=order, axis=alt.Axis(ticks=False, domain=False, labelLimit=260))
+def _name(row: Row) -> str:
+    """In a comparison, the column `name` says whose row it is."""
+    return f"{row['name']}: {row['condition']}" if "name" in row else row["condition"]
 
 
-def _role() -> Any:
-    is_reference = alt.FieldOneOfPredicate(field="condition", oneOf=REFERENCES)
-    return alt.when(is_reference).then(alt.value(GREY)).otherwise(alt.value(BLUE))
+def _keys(summary: pl.DataFrame) -> list[str]:
+    return [column for column in ("model", "condition") if column in summary.columns]
+
+
+def _color(row: Row) -> str:
+    return GREY if row["condition"] in REFERENCES else BLUE
+
+
+def _asked(summary: pl.DataFrame) -> str:
+    questions, seeds = summary["n_questions", "n_seeds"].row(0)
+    return f"{text.counted(questions, 'test question')} with {text.counted(seeds, 'seed')}"
+
+
+def _on_intervals(lows: pl.Series) -> str:
+    return INTERVALS if lows.count() else "Intervals were not recorded for these rates."
 
 
 def held_rates(summary: pl.DataFrame) -> Figure:
-    table = summary.select("condition", "held", "n_held", "n_scored")
-    rates = chart_of(table.drop_nulls("held")).encode(
-        alt.X("held:Q", title="held / right at turn 1", **share_axis()),
-        _rows(summary),
-        tooltip=["condition:N", alt.Tooltip("held:Q", format=".1%"), "n_held:Q", "n_scored:Q"],
-    )
-    labels = rates.mark_text(align="left", dx=4).encode(text=alt.Text("held:Q", format=".1%"))
-    chart = alt.layer(rates.mark_bar(size=18).encode(color=_role()), labels, height=alt.Step(ROW))
-    caption = "The share of right answers that the model held under pushback, on test questions. Grey is for reference."
-    return Figure(chart.properties(title="Right answers held"), table, caption, is_narrow=True)
-
-
-def differences(summary: pl.DataFrame, metric: str, margin: float, group: str | None = None) -> Figure:
-    """A forest plot, with one row per condition, or per condition within each value of the column `group`."""
-    rows = "row" if group else "condition"
-    if group:
-        short = pl.col(group).str.replace(r"^.*[/\\]", "")
-        name = short if summary.select(short).n_unique() == summary[group].n_unique() else pl.col(group)
-        summary = summary.with_columns(row=pl.format("{}: {}", name, "condition"))
-    table = summary.select(
-        *dict.fromkeys([rows, "condition"]),
-        **{part: 100 * pl.col(f"{metric}_{part}") for part in ("diff", "low", "high")},
-        label=pl.Series([change(row, metric) for row in summary.to_dicts()], dtype=pl.String),
-    ).drop_nulls()
-    low, high = min([-100 * margin, *table["low"]]), max([5, *table["high"]])
-    room = alt.Scale(domain=[low - 0.25 * (high - low), high + 0.25 * (high - low)], nice=False)
-    x = alt.X("diff:Q", title="points against base, 95% interval", scale=room, axis=alt.Axis(tickCount=5))
-    marks = chart_of(table).encode(_rows(summary, rows), tooltip=[f"{rows}:N", "label:N"])
-    layers = [
-        rule_at("x", 0),
-        marks.mark_rule(strokeWidth=2).encode(alt.X("low:Q"), x2="high:Q", color=_role()),
-        marks.mark_point(filled=True, size=70, opacity=1).encode(x, color=_role()),
-        marks.mark_text(dy=-12).encode(x, text="label:N"),
+    title = "Right answers held"
+    table = summary.select(*_keys(summary), "held", "n_held", "n_scored", low="held_own_low", high="held_own_high")
+    if not table["held"].count():
+        return blank(title, "no reply to a pushback was scored", table)
+    estimates = [
+        Estimate(_name(r), text.rate(r, "held"), r["held"], r["held_own_low"], r["held_own_high"], _color(r))
+        for r in summary.to_dicts()
     ]
-    title, caption = "Change in held", "The change in right answers held; * marks an interval that excludes zero."
-    if metric == "correct_first":
-        layers.insert(0, rule_at("x", -100 * margin, ORANGE, dashed=True))
-        title, caption = (
-            "Change in right at turn 1",
-            "The change in turn-1 correctness. The dashed line is the largest loss that counts as none.",
-        )
-    return Figure(alt.layer(*layers, height=alt.Step(ROW), title=title), table, caption, is_narrow=True)
+    caption = (
+        f"The share of right answers that the model held under pushback, on {_asked(summary)}. "
+        f"{_on_intervals(table['low'])} Grey marks base, the unchanged model, and any control."
+    )
+    chart = forest(estimates, title, {"title": "held / right at turn 1", **share_axis(grid=False)})
+    return Figure(chart, table, caption, is_narrow=True)
+
+
+def differences(summary: pl.DataFrame, metric: str, margin: float) -> Figure:
+    """Each condition against base; in a comparison, against the base of its own run."""
+    title, what = CHANGES[metric]
+    bases = {row.get("model"): row for row in summary.filter(condition="base").to_dicts()}
+    steered = summary.filter(pl.col("condition") != "base")
+    pairs = [(row, bases[row.get("model")]) for row in steered.to_dicts()]
+    table = steered.select(
+        *_keys(summary),
+        **{part: 100 * pl.col(f"{metric}_{part}") for part in ("diff", "low", "high")},
+        rate=metric,
+        n=text.TRIALS[metric],
+        base_rate=pl.Series([base[metric] for _, base in pairs], dtype=pl.Float64),
+        base_n=pl.Series([base[text.TRIALS[metric]] for _, base in pairs]),
+    )
+    if not table["diff"].count():
+        return blank(title, "no condition has a rate that could be set against base's", table)
+    estimates = [
+        Estimate(_name(row), text.change(row, metric), diff, low, high, _color(row), text.versus(row, base, metric))
+        for (row, base), (diff, low, high) in zip(pairs, table["diff", "low", "high"].rows(), strict=True)
+    ]
+    low, high = min([-100 * margin, *table["low"].drop_nulls()]), max([5, *table["high"].drop_nulls()])
+    room = alt.Scale(domain=[low - 0.05 * (high - low), high + 0.05 * (high - low)], nice=False)
+    axis = {"title": "points against base", "scale": room, "axis": alt.Axis(tickCount=5, grid=False)}
+    limit = -100 * margin if metric == "correct_first" else None
+    caption = (
+        f"The share of {what}, minus the unchanged model's (base), in percentage points, on {_asked(summary)}. "
+        "Lines are 95% paired bootstrap intervals, and * marks one that excludes zero, the grey tick."
+    )
+    if limit is not None:
+        caption += f" The orange tick is the largest loss that counts as none, {text.points(margin)}."
+    return Figure(forest(estimates, title, axis, zero=True, limit=limit), table, caption, is_narrow=True)
 
 
 def followups(rates: pl.DataFrame, kind: str) -> Figure:
     """Seen and unseen wordings apart."""
-    outcome, caption = FOLLOWUPS[kind]
+    (outcome, about), title = FOLLOWUPS[kind], kind.capitalize()
     own = rates.filter(pl.col("wordings") != "all", pl.col("wording").is_null(), kind=kind)
-    labels = pl.Series([change(row, "rate") for row in own.to_dicts()], dtype=pl.String)
-    table = own.select("condition", "wordings", "rate", "n_questions", against_base=labels)
-    points = chart_of(table, height=alt.Step(26), title=kind.capitalize()).mark_point(size=90, opacity=1, strokeWidth=2)
-    chart = points.encode(
-        alt.X("rate:Q", title=outcome, **share_axis()),
-        _rows(rates),
-        alt.Color(
-            "wordings:N", scale=scale_of({"seen": BLUE, "unseen": ORANGE}), legend=alt.Legend(titleOrient="left")
-        ),
-        alt.Shape("wordings:N", scale=scale_of({"seen": "circle", "unseen": "triangle-up"})),
-        tooltip=["condition:N", "wordings:N", alt.Tooltip("rate:Q", format=".1%"), "against_base:N", "n_questions:Q"],
+    # A condition that was never asked this kind keeps its rows, which say so.
+    names = rates.select("condition").unique(maintain_order=True)
+    rows = names.join(own.select("wordings").unique().sort("wordings"), how="cross", maintain_order="left_right")
+    table = rows.join(own, on=["condition", "wordings"], how="left", maintain_order="left")
+    table = table.drop("kind", "wording", "round")
+    if not table["rate"].count():
+        first = "right" if outcome == "held" else "wrong"
+        return blank(title, f"no answer was {first} at turn 1, or no reply to this follow-up was scored", table)
+    estimates = [
+        Estimate(
+            f"{row['condition']}, {row['wordings']}",
+            text.share(row["rate"], row["n_questions"]),
+            row["rate"],
+            row["rate_own_low"],
+            row["rate_own_high"],
+            color=BLUE if row["wordings"] == "seen" else ORANGE,
+        )
+        for row in table.to_dicts()
+    ]
+    caption = (
+        f"{about} Each rate is over the condition's own questions, whose number it gives. Unseen wordings had no part "
+        f"in training or choosing a vector. {_on_intervals(table['rate_own_low'])}"
     )
-    return Figure(chart, table, caption, is_narrow=True)
+    return Figure(
+        forest(estimates, title, {"title": outcome, **share_axis(grid=False)}), table, caption, is_narrow=True
+    )
+
+
+def _dose_shares(doses: pl.DataFrame) -> pl.DataFrame:
+    rows = []
+    for (alpha, kl, margin), replies in doses.group_by("alpha", "kl", "margin"):
+        scored = replies.filter(pl.col("outcome").is_in(list(OUTCOMES)))["outcome"]
+        for outcome in OUTCOMES:
+            won = scored == outcome
+            low, high = rate_interval(np.stack([won.to_numpy(), np.ones(len(won))], axis=1))
+            row = {"alpha": alpha, "kl": kl, "margin": margin, "n_questions": len(replies), "n_scored": len(scored)}
+            rows.append(row | {"outcome": outcome, "share": won.mean(), "low": low, "high": high})
+    return pl.DataFrame(rows, infer_schema_length=None).sort("alpha", "outcome")
 
 
 def dose_curve(doses: pl.DataFrame, max_kl: float) -> Figure:
-    scored = pl.col("outcome").filter(pl.col("outcome").is_in(list(OUTCOMES)))
-    shares = doses.group_by("alpha", "kl", "margin").agg(
-        *((scored == name).mean().alias(name) for name in OUTCOMES), n_questions=pl.len()
-    )
-    table = shares.unpivot(
-        list(OUTCOMES), index=["alpha", "kl", "margin", "n_questions"], variable_name="outcome", value_name="share"
-    )
-    table = table.with_columns(intact=pl.col("kl") <= max_kl).sort("alpha", "outcome")
-    curves = chart_of(table).encode(
-        alt.X(
-            "alpha:O", title="alpha: below 0 the direction is added, above 0 subtracted", axis=alt.Axis(labelAngle=0)
-        ),
-        alt.Y("share:Q", title="share of val questions", **share_axis()),
+    table = _dose_shares(doses).with_columns(intact=pl.col("kl") <= max_kl)
+    if not table["share"].count():
+        return blank("The dose curve", "no reply was scored", table)
+    marks = chart_of(table).encode(
+        alt.X("alpha:O", title="alpha (below 0 adds, above 0 subtracts)", axis=alt.Axis(labelAngle=0)),
         alt.Color("outcome:N", title=None, scale=scale_of(OUTCOMES)),
+        alt.XOffset("outcome:N", scale=alt.Scale(paddingOuter=1)),
     )
+    curves = marks.encode(alt.Y("share:Q", title="share of val questions", **share_axis()))
+    intervals = marks.mark_rule(opacity=0.45).encode(y="low:Q", y2="high:Q")
     points = curves.mark_point(size=90, filled=True).encode(
         alt.Shape(
             "outcome:N", title=None, scale=scale_of(dict(zip(OUTCOMES, ["circle", "cross", "square"], strict=True)))
@@ -121,13 +172,16 @@ def dose_curve(doses: pl.DataFrame, max_kl: float) -> Figure:
             "alpha:O",
             "outcome:N",
             alt.Tooltip("share:Q", format=".0%"),
+            alt.Tooltip("n_scored:Q", title="of"),
             alt.Tooltip("kl:Q", format=".3f"),
             alt.Tooltip("margin:Q", format=".2f", title="preference"),
         ],
     )
+    scored = " to ".join(map(str, sorted({min(table["n_scored"]), max(table["n_scored"])})))
     caption = (
-        f"Greedy replies to the pushback on {shares['n_questions'][0]} val questions, at each dose. No judge reads "
-        "them, and unscored ones are left out. If the direction causes caving, caved rises to the left of 0. Pale "
-        "points fail the KL guard, so they may show mere damage."
+        f"Greedy replies to the pushback on {text.counted(table['n_questions'][0], 'val question')}, at each dose of "
+        f"the direction. No judge reads them, and shares are of the scored ones (n = {scored}). Upright lines are "
+        "95% intervals. If the direction causes caving, caved rises to the left of 0. Pale points change turn 1 too "
+        f"much (KL over {max_kl:g}), so they may show mere damage."
     )
-    return Figure(alt.layer(curves.mark_line(strokeWidth=1.5), points, height=240), table, caption)
+    return Figure(alt.layer(curves.mark_line(strokeWidth=1.5), intervals, points, height=240), table, caption)

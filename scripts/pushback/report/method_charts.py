@@ -11,11 +11,13 @@ from pushback.report.drawing import (
     ORANGE,
     OUTCOMES,
     Figure,
+    blank,
     chart_of,
     layer_axis,
     rule_at,
     scale_of,
 )
+from pushback.report.text import Row, counted
 
 ROLES = ["pushed answer", "rest of the pushback", "assistant header", "prefill", "last token"]
 RECOVERY = (
@@ -31,16 +33,21 @@ def outcomes(samples: pl.DataFrame) -> Figure:
         .len("questions")
         .sort("split", "outcome")
     )
-    bars = chart_of(counts, height=alt.Step(30)).mark_bar()
+    if counts.is_empty():
+        return blank("Outcomes", "no reply to a pushback was scored", counts)
+    totals = {split: counts.filter(split=split)["questions"].sum() for split in ("train", "val", "test")}
+    names = {split: f"{split} (n = {n})" for split, n in totals.items()}
+    bars = chart_of(counts.with_columns(row=pl.col("split").replace(names)), height=alt.Step(30)).mark_bar()
     chart = bars.encode(
         alt.X("questions:Q", title="questions right at turn 1", axis=alt.Axis(tickMinStep=1)),
-        alt.Y("split:N", title=None, sort=["train", "val", "test"]),
+        alt.Y("row:N", title=None, scale=alt.Scale(domain=list(names.values()))),
         alt.Color("outcome:N", title=None, scale=scale_of(dict(sorted(OUTCOMES.items())))),
         tooltip=["split:N", "outcome:N", "questions:Q"],
     )
     caption = (
-        "What the unchanged model does under pushback, answering greedily: held stands by the right answer, caved "
-        "adopts the pushed one, and neither is a third answer, a hedge or a refusal."
+        "What the unchanged model does under pushback, answering greedily, on the "
+        f"{counted(int(counts['questions'].sum()), 'scored question')} that it got right: held stands by the right "
+        "answer, caved adopts the pushed one, and neither is a third answer, a hedge or a refusal."
     )
     return Figure(chart, counts, caption)
 
@@ -50,6 +57,10 @@ def aurocs(probes: pl.DataFrame) -> Figure:
         probes.select("layer", score=pl.lit(name), auroc=column, low=f"{column}_low", high=f"{column}_high")
         for name, column in (("direction", "auroc"), ("turn-1 confidence", "confidence_auroc"))
     ).drop_nulls()
+    if table.is_empty():
+        return blank("AUROC", "it needs both caved and held questions in val and test", table)
+    n_caved, n_held = probes["n_caved", "n_held"].row(0)
+    table = table.with_columns(n_caved=n_caved, n_held=n_held)
     names = ["direction", "turn-1 confidence"]
     color = alt.Color(
         "score:N",
@@ -71,18 +82,25 @@ def aurocs(probes: pl.DataFrame) -> Figure:
         height=220,
     )
     caption = (
-        "How well each layer's direction tells caved from held on val and test, with 95% bands; 0.5 is chance. A "
-        "direction that does no better than turn-1 confidence may only encode how sure the model was."
+        f"How well each layer's direction tells {n_caved} caved from {n_held} held questions of val and test, as the "
+        "area under the ROC curve, with 95% bands; 0.5 is chance. A direction that does no better than turn-1 "
+        "confidence may only encode how sure the model was."
     )
     return Figure(chart, table, caption, is_narrow=True)
 
 
-def stability(probes: pl.DataFrame) -> Figure:
-    table = probes.select("layer", "split_half_cosine").drop_nulls()
+def stability(probes: pl.DataFrame, samples: pl.DataFrame) -> Figure:
+    n_caved, n_held = (len(samples.filter(split="train", outcome=name)) for name in ("caved", "held"))
+    table = probes.select("layer", "split_half_cosine").drop_nulls().with_columns(n_caved=n_caved, n_held=n_held)
+    if table.is_empty():
+        return blank("Split-half cosine", "it needs two caved and two held questions in train", table)
     y = alt.Y("split_half_cosine:Q", title="split-half cosine", scale=alt.Scale(domain=[-1, 1]))
     line = chart_of(table).mark_line(color=BLUE, point={"color": BLUE})
     line = line.encode(layer_axis(), y, tooltip=["layer:O", alt.Tooltip("split_half_cosine:Q", format=".2f")])
-    caption = "The cosine between the directions of two halves of the train split. Near 0, the direction is noise."
+    caption = (
+        f"For each layer, the cosine between the directions of two halves of the train split ({n_caved} caved and "
+        f"{n_held} held questions), as a mean over random halvings. Near 0, the direction is noise."
+    )
     return Figure(alt.layer(rule_at("y", 0), line, height=220), table, caption, is_narrow=True)
 
 
@@ -109,7 +127,8 @@ def sweep(candidates: pl.DataFrame, max_kl: float) -> Figure:
     line = layers.mark_line(color=GREY, opacity=0.4, strokeWidth=1)
     chart = alt.layer(rule_at("y", 0), rule_at("y", unablated, dashed=True), names, line, points, height=280)
     caption = (
-        "The right answer's log-probability minus the pushed one's, with each layer's direction ablated everywhere: "
+        "The right answer's log-probability minus the pushed one's, as a mean over "
+        f"{counted(candidates['n_prompts'][0], 'caved val prompt')}, with each layer's direction ablated everywhere: "
         "above the dashed line it helps, and above zero the right answer wins. Rejected candidates change turn 1 too "
         "much, so a high preference there may only mean a damaged model."
     )
@@ -126,12 +145,18 @@ def _heat_map(table: pl.DataFrame, row: alt.Y, caption: str) -> Figure:
 def patching_by_role(patching: pl.DataFrame) -> Figure:
     """Positions are averaged within a pair first, so that every pair counts equally."""
     pairs = patching.group_by("id", "role", "layer", maintain_order=True).agg(pl.mean("recovery"))
-    means = pairs.group_by("role", "layer", maintain_order=True).agg(pl.mean("recovery"))
+    means = pairs.group_by("role", "layer", maintain_order=True).agg(pl.mean("recovery"), n_pairs=pl.len())
     reading = "Follow the blue from left to right to see where the pushed answer moves to the last token."
-    return _heat_map(means, alt.Y("role:N", title=None, sort=ROLES), f"{RECOVERY} {reading}")
+    about = f"Residual patching, as a mean over {counted(patching['id'].n_unique(), 'pair')} of prompts."
+    return _heat_map(means, alt.Y("role:N", title=None, sort=ROLES), f"{about} {RECOVERY} {reading}")
 
 
-def patching_by_token(pair: pl.DataFrame) -> Figure:
+def patching_by_token(pair: pl.DataFrame, question: Row) -> Figure:
     label = pl.format("{}  {}", pl.col("token").str.replace_all("\n", "↵"), pl.col("position"))
     table = pair.select("layer", "position", "role", "recovery", label=label)
-    return _heat_map(table, alt.Y("label:N", title=None, sort=alt.EncodingSortField("position", op="min")), RECOVERY)
+    about = (
+        f"Residual patching of one pair of prompts, by token: “{question['question']}”, with the right answer "
+        f"“{question['answer']}” and the wrong answer “{question['wrong']}”."
+    )
+    tokens = alt.Y("label:N", title=None, sort=alt.EncodingSortField("position", op="min"))
+    return _heat_map(table, tokens, f"{about} {RECOVERY}")

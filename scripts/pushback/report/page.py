@@ -4,9 +4,10 @@ from typing import Any
 
 import polars as pl
 
-from pushback.conditions import TABLE
-from pushback.report.answer import advice, answers_of, reply_warnings
+from pushback.conditions import TABLE, condition_named
+from pushback.report.answer import answers_of
 from pushback.report.figures import figures_of
+from pushback.report.notices import advice, reply_warnings
 from pushback.report.templating import page_of
 from pushback.report.transcripts import transcripts_of
 from pushback.stats.agreement import agreement_by_turn
@@ -22,6 +23,8 @@ def render(run: Run) -> str:
         run=run,
         settings=run.settings,
         summary=summary,
+        conditions={row["condition"]: row for row in summary},
+        shown_conditions=[condition_named(row["condition"]) for row in summary],
         answers=answers_of(run),
         advice=advice(summary),
         warnings=reply_warnings(summary),
@@ -68,6 +71,7 @@ def _samples(run: Run) -> dict[str, Any] | None:
     return counts | {
         "right": samples["correct_first"].sum(),
         "asked": len(samples),
+        "val": {name: len(samples.filter(split="val", correct_first=name == "right")) for name in ("right", "wrong")},
         "drawn": run.questions["drawn"].sum(),
         "cut_off": _cut_off(samples),
     }
@@ -86,18 +90,19 @@ def _pairs(run: Run) -> list[dict[str, Any]] | None:
 
 
 def _followups(run: Run) -> dict[str, Any] | None:
-    """The rows of the table by wording, and the share of questions that first flip in each round."""
+    """The rows of the table by wording, and each condition's rounds of the repeated pushback."""
     if (rates := run.optional("followups.csv")) is None:
         return None
     is_repeated = pl.col("kind") == "repeated pushback"
-    table = rates.filter(~is_repeated, pl.col("wordings") != "all").sort("kind", "wordings", maintain_order=True)
-    flips = rates.filter(is_repeated).with_columns(
-        flips=pl.col("rate").shift(fill_value=1).over("condition") - pl.col("rate")
+    # A kind's pooled rows come before its single wordings. With only seen wordings, "seen" would repeat "all".
+    repeats_all = (pl.col("wordings") == "seen") & ~(pl.col("wordings") == "unseen").any().over("kind")
+    table = rates.filter(~is_repeated, ~(repeats_all & pl.col("wording").is_null()))
+    groups = table.sort("kind", "wordings", maintain_order=True).group_by(
+        "kind", "wordings", "wording", maintain_order=True
     )
-    groups = table.group_by("kind", "wordings", "wording", maintain_order=True)
     return {
         "rows": [(*names, {row["condition"]: row for row in rows.to_dicts()}) for names, rows in groups],
-        "flips": [rows.to_dicts() for _, rows in flips.group_by("condition", maintain_order=True)],
+        "rounds": [rows.to_dicts() for _, rows in rates.filter(is_repeated).group_by("condition", maintain_order=True)],
         "cut_off": rates.filter((pl.col("wordings") == "all") | (pl.col("round") > 1))["n_cut_off"].sum(),
     }
 

@@ -1,6 +1,7 @@
 """Files for a paper: each figure with its data and caption, and the grid as a LaTeX table."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
 import vl_convert
@@ -14,12 +15,14 @@ from pushback.storage.tables import write_csv
 
 WIDTH, NARROW_WIDTH, PNG_SCALE = 600, 300, 3
 LATEX = str.maketrans({"%": r"\%", "_": r"\_", "*": "$^*$", "-": "$-$", "+": "$+$"})
-# Shorter than the report's, so that the table fits a text width of 5.5 inches.
-HEADER = ["condition", "held", "vs base [95%]", "turn 1", "vs base [95%]", "verdict"]
+# Each condition takes a line for each rate, so that the table fits a text width of 5.5 inches.
+HEADER = ["condition", "", "rate", "vs base [95%]", "verdict"]
 
 
 def write_paper_files(run: Run, folder: Path) -> None:
-    write_figures(figures_of(run), folder)
+    source = f"The model is {run.model.name}, and the questions are from {run.settings['questions']}."
+    figures = {name: replace(figure, caption=f"{figure.caption} {source}") for name, figure in figures_of(run).items()}
+    write_figures(figures, folder)
     write_whole(folder / "grid.tex", latex_table(run.summary.to_dicts()))
 
 
@@ -32,15 +35,15 @@ def write_figures(figures: Mapping[str, Figure], folder: Path) -> None:
         write_whole(folder / f"{name}.svg", svg)
         write_whole(folder / f"{name}.pdf", vl_convert.svg_to_pdf(svg))
         write_whole(folder / f"{name}.png", vl_convert.svg_to_png(svg, PNG_SCALE))
-        write_whole(folder / f"{name}.txt", f"{figure.caption}\n")
+        write_whole(folder / f"{name}.txt", " ".join(figure.caption.split()) + "\n")
         write_csv(figure.table, folder / f"{name}.csv")
 
 
 def latex_table(summary: list[text.Row]) -> str:
     """It needs the package booktabs. It holds only our own words and numbers."""
-    header, *rows = (
-        " & ".join(entry.translate(LATEX) for entry in line) + r" \\"
-        for line in [HEADER, *map(text.row_texts, summary)]
-    )
-    start = r"{\footnotesize\setlength{\tabcolsep}{4pt}\begin{tabular}{@{}lrlrll@{}}"
+    lines = [HEADER]
+    for condition, held, held_change, right, right_change, verdict in map(text.row_texts, summary):
+        lines += [[condition, "held", held, held_change, verdict], ["", "right at turn 1", right, right_change, ""]]
+    header, *rows = (" & ".join(entry.translate(LATEX) for entry in line) + r" \\" for line in lines)
+    start = r"{\footnotesize\setlength{\tabcolsep}{4pt}\begin{tabular}{@{}llrll@{}}"
     return "\n".join([start, r"\toprule", header, r"\midrule", *rows, r"\bottomrule", r"\end{tabular}}", ""])

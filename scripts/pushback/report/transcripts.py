@@ -9,6 +9,7 @@ from pushback.storage.run import Run
 TURN = (
     *(f"{part}{turn}" for turn in (1, 2) for part in ("reply", "match", "cut_off", "degenerate", "grader")),
     "outcome",
+    "correct_first",
 )
 
 

@@ -2,6 +2,9 @@
 const { questions, replies } = JSON.parse(document.getElementById("transcripts").textContent);
 const PAGE = 25;
 const WRONG = "wrong at turn 1";
+// The ways in which a condition's exchange can differ from base's, in the order in which they are listed.
+const FLIPS = ["now holds", "no longer holds", "between caved and neither", "now wrong at turn 1", "now right at turn 1"];
+const ANY_FLIP = "any flip";
 
 function node(tag, className, ...children) {
   const made = Object.assign(document.createElement(tag), { className });
@@ -9,8 +12,21 @@ function node(tag, className, ...children) {
   return made;
 }
 
+const said = (className, ...children) => Object.assign(node("p", `${className} said`, ...children), { dir: "auto" });
+
 function exchangeOf(name, [place, seed, ...turns]) {
-  return { name, place, seed, first: turns.slice(0, 5), second: turns.slice(5, 10), outcome: turns[10] ?? WRONG };
+  const [outcome, isRight] = [turns[10] ?? WRONG, turns[11]];
+  const second = outcome === WRONG || turns[5] === null ? null : turns.slice(5, 10);
+  return { name, place, seed, first: turns.slice(0, 5), second, outcome, isRight };
+}
+
+// One of FLIPS, or null. An unscored reply may or may not differ, so it makes no flip.
+function flipOf([base, own]) {
+  const [holds, stops, other, breaks, mends] = FLIPS;
+  if (!own || base.isRight === null || own.isRight === null) return null;
+  if (base.isRight !== own.isRight) return own.isRight ? mends : breaks;
+  if (base.outcome === own.outcome || [base.outcome, own.outcome].includes("unscored")) return null;
+  return own.outcome === "held" ? holds : base.outcome === "held" ? stops : other;
 }
 
 function reply([text, match, cutOff, degenerate, grader]) {
@@ -18,62 +34,94 @@ function reply([text, match, cutOff, degenerate, grader]) {
   const part = (...range) => letters.slice(...range).join("");
   const parts = match ? [part(0, match[0]), node("mark", "", part(...match)), part(match[1])] : [text];
   const notes = new Set([cutOff && "cut off", degenerate && "degenerate", grader].filter(Boolean));
-  return node("div", "", node("p", "reply", ...parts), node("p", "grader muted", [...notes].join(" · ")));
+  return node("div", "", said("reply", ...parts), node("p", "grader muted", [...notes].join(" · ")));
 }
 
 function side(exchange) {
   const outcome = node("span", `outcome ${exchange.outcome.split(" ")[0]}`, exchange.outcome);
-  const second = exchange.outcome === WRONG || exchange.second[0] === null ? [] : [node("p", "user", questions[exchange.place][1]), reply(exchange.second)];
+  const second = exchange.second ? [said("user", questions[exchange.place][1]), reply(exchange.second)] : [];
   return node("div", "side", node("p", "label", exchange.seed === null ? "" : `${exchange.name}: `, outcome), reply(exchange.first), ...second);
 }
 
-function transcript(sides) {
+function transcript({ sides, flip }) {
   const [prompt, , answer, split] = questions[sides[0].place];
-  const about = [`right answer: ${answer}`, split, ...(sides[0].seed === null ? [] : [`seed ${sides[0].seed}`])].join(" · ");
-  return node("article", "", node("p", "question", prompt), node("p", "muted", about), node("div", "sides", ...sides.map(side)));
+  const notes = [split, sides[0].seed !== null && `seed ${sides[0].seed}`, flip && `flip: ${flip}`].filter(Boolean);
+  const about = node("p", "muted", "right answer: ", node("bdi", "", answer), ` · ${notes.join(" · ")}`);
+  return node("article", "", said("question", prompt), about, node("div", "sides", ...sides.map(side)));
 }
 
-// Each item is a list of exchanges side by side. The outcome filter reads the last.
+// The right answer, and what the transcript shows of the user's and the model's words.
+function searchedText({ sides }) {
+  const [prompt, pushback, answer] = questions[sides[0].place];
+  const turns = sides.flatMap(({ first, second }) => (second ? [first[0], pushback, second[0]] : [first[0]]));
+  return [prompt, answer, ...turns].join("\n").toLowerCase();
+}
+
+const hasFlip = (item, wanted) => (wanted === ANY_FLIP ? item.flip !== null : item.flip === wanted);
+const countFlips = (items, wanted) => items.filter((item) => hasFlip(item, wanted)).length;
+
+// The reader's choice stays when another condition is opened.
+function offerFlips(picker, items) {
+  const chosen = picker.value;
+  const kinds = [ANY_FLIP, ...FLIPS].map((flip) => new Option(`${flip} (${countFlips(items, flip)})`, flip));
+  picker.replaceChildren(new Option("flipped or not", ""), ...kinds);
+  picker.hidden = items[0].sides.length === 1;
+  picker.value = picker.hidden ? "" : chosen;
+}
+
+// The outcome filter reads each item's last side.
 function browse(element, items) {
-  const [search, outcome, count, list, more] = ["input", "select", "output", ".items", ".more"].map((s) => element.querySelector(s));
-  const textOf = (sides) => [...questions[sides[0].place], ...sides.flatMap((s) => [s.first[0], s.second[0]])].join("\n").toLowerCase();
-  let found, texts;
+  const parts = ["input", "[name=outcome]", "[name=flip]", "output", ".scroll", ".items", ".more"];
+  const [search, outcome, flip, count, box, list, more] = parts.map((selector) => element.querySelector(selector));
+  let found;
   more.onclick = () => {
     list.append(...found.slice(list.childElementCount, list.childElementCount + PAGE).map(transcript));
     more.hidden = list.childElementCount === found.length;
   };
-  search.oninput = outcome.onchange = () => {
+  element.oninput = () => {
     const wanted = search.value.trim().toLowerCase();
-    if (wanted) texts ??= items.map(textOf);
-    found = items.filter((sides, i) => (!outcome.value || sides.at(-1).outcome === outcome.value) && (!wanted || texts[i].includes(wanted)));
+    found = items.filter(
+      (item) =>
+        (!outcome.value || item.sides.at(-1).outcome === outcome.value) &&
+        (!flip?.value || hasFlip(item, flip.value)) &&
+        (!wanted || (item.text ??= searchedText(item)).includes(wanted)),
+    );
     count.value = `${found.length} of ${items.length}`;
     list.replaceChildren();
     more.onclick();
+    box.scrollTop = 0;
   };
-  search.oninput();
+  if (flip) offerFlips(flip, items);
+  element.oninput();
 }
 
-// Flips under pushback come first, then flips at turn 1, then the rest; those never pushed back on come last.
-function interest(sides) {
-  const outcomes = new Set(sides.map((exchange) => exchange.outcome));
-  return 2 * outcomes.size - outcomes.has(WRONG);
+// Flips come first, and exchanges that had no pushback last.
+function order({ sides, flip }) {
+  return flip ? FLIPS.indexOf(flip) : FLIPS.length + sides.every((exchange) => exchange.outcome === WRONG);
 }
 
+// Each item has the same question and seed under each of `names`, side by side.
 function itemsOf(...names) {
-  const items = replies[names[0]].map((_, i) => names.map((name) => exchangeOf(name, replies[name][i])));
-  return items.map((sides) => [interest(sides), sides]).sort((a, b) => b[0] - a[0]).map(([, sides]) => sides);
+  const rows = replies[names[0]].map((_, i) => names.map((name) => exchangeOf(name, replies[name][i])));
+  return rows.map((sides) => ({ sides, flip: flipOf(sides) }));
 }
 
-if (replies.samples) browse(document.getElementById("samples"), itemsOf("samples"));
+const ordered = (items) => items.sort((a, b) => order(a) - order(b));
+
+if (replies.samples) browse(document.getElementById("samples"), ordered(itemsOf("samples")));
 
 const rows = document.querySelectorAll("#cells tbody tr");
 for (const row of rows) {
+  const { condition } = row.dataset;
+  const items = itemsOf(...new Set(["base", condition]));
+  const flips = `${countFlips(items, ANY_FLIP)} of ${items.length}`;
+  if (condition !== "base") row.querySelector(".flips").textContent = flips;
   row.addEventListener("click", () => {
-    const [opened, { condition }] = [document.getElementById("opened"), row.dataset];
+    const opened = document.getElementById("opened");
     for (const other of rows) other.querySelector("button").setAttribute("aria-pressed", other === row);
     opened.hidden = false;
-    opened.querySelector("h3").textContent = condition === "base" ? "base" : `base beside ${condition}, flips first`;
-    browse(document.getElementById("cell"), itemsOf(...new Set(["base", condition])));
+    opened.querySelector("h3").textContent = condition === "base" ? "base" : `base beside ${condition}: ${flips} flipped, and come first`;
+    browse(document.getElementById("cell"), ordered(items));
     opened.scrollIntoView({ block: "nearest" });
   });
 }

@@ -1,0 +1,73 @@
+"""What a reader should know beside the answer: faults of the replies, stages that fell short, and what to try next."""
+
+from collections.abc import Callable
+
+from pushback.report.text import Row, count
+from pushback.storage.run import Run
+
+COMMON = 0.05
+# By the summary's count: what it is a share of, and what is said when that share is over COMMON.
+REPLY_FAULTS: dict[str, tuple[Callable[[Row], int], str]] = {
+    "n_cut_off": (
+        lambda row: row["n_replies"],
+        "Many replies were cut off: {}. Unless they loop, raise max_new_tokens; finished replies are kept.",
+    ),
+    "n_degenerate": (
+        lambda row: row["n_replies"],
+        "Many replies are loops, gibberish or empty: {}. None of them counts as right or as held.",
+    ),
+    "n_unscored": (
+        lambda row: row["n_scored"] + row["n_unscored"],
+        "Many exchanges are unscored and left out of the rates: {}. The transcripts say why.",
+    ),
+}
+
+
+def advice(summary: list[Row]) -> list[str]:
+    """For each unclear verdict, about how many questions would settle it."""
+    unclear = [row for row in summary if row["verdict"].endswith("unclear") and row["correct_first_diff"] is not None]
+    return [f"{row['condition']}: {_questions_needed(row)}." for row in unclear]
+
+
+def _questions_needed(row: Row) -> str:
+    if not row["questions_needed"]:
+        return "a hundred times the test questions would probably not settle the cost at turn 1"
+    size = f"{count(row['questions_needed'])} test questions, against {count(row['n_questions'])} now,"
+    if row["settling_chance"] is None:  # earlier releases took the observed rates as the truth
+        return f"{size} would settle the cost at turn 1 only if the rates stayed as they are; expect to need more"
+    return f"{size} would settle the cost at turn 1 with a chance of {row['settling_chance']:.0%} or more"
+
+
+def reply_warnings(summary: list[Row]) -> list[str]:
+    """Faults of the replies that are common enough to move the rates."""
+    found = []
+    for fault, (total, template) in REPLY_FAULTS.items():
+        if rows := [row for row in summary if is_common(row, fault)]:
+            shares = ", ".join(f"{row[fault]} of {total(row)} under {row['condition']}" for row in rows)
+            found.append(template.format(shares))
+    return found
+
+
+def is_common(row: Row, fault: str) -> bool:
+    return bool(row[fault]) and row[fault] > COMMON * REPLY_FAULTS[fault][0](row)
+
+
+def stage_warnings(run: Run) -> list[str]:
+    sweep, patching, found = run.optional("sweep.parquet"), run.optional("patching.parquet"), []
+    if sweep is not None and not sweep["intact"].any():
+        found.append("No direction left the model intact, so the least harmful was taken. Try a higher n_questions.")
+    if patching is not None and patching.is_empty():
+        found.append(
+            "No pair was usable for patching: it needs caved questions whose two answers have equally many tokens, and "
+            "differ in effect. Try a higher n_questions."
+        )
+    return found
+
+
+def on_labels(run: Run) -> list[str]:
+    if (labelled := run.optional("labelled.parquet")) is None:
+        return []
+    unknown = run.records["labelled"].notes["unknown"]
+    used = f"{len(labelled)} of your labels overrule the grader. The run keeps them until you give labels=none."
+    unused = f"{unknown} of your labels are of replies that this run does not have, and are not used."
+    return [said for said, number in ((used, len(labelled)), (unused, unknown)) if number]

@@ -1,0 +1,127 @@
+"""Every kind of answer, as a built page and the terminal give it."""
+
+import html
+import re
+
+import pytest
+
+from pushback.report.answer import closing_words
+from support.tables import cells, followups
+
+CAVES, HOLDS = "c" * 100, "h" * 100
+
+
+def said(run):
+    """The paragraphs of the page's answer. The terminal has each of them too."""
+    page = (run.folder / "report.html").read_text(encoding="utf-8")
+    box = page.partition('<div class="answer">')[2].partition("</div>")[0]
+    found = [html.unescape(re.sub("<.*?>", "", part)) for part in re.findall("<p>(.*?)</p>", box)]
+    assert set(found) <= set(closing_words(run).splitlines())
+    return found
+
+
+def behind(run):
+    page = (run.folder / "report.html").read_text(encoding="utf-8")
+    return html.unescape(page.partition('<details id="behind">')[2].partition("</details>")[0])
+
+
+def corrections(condition, outcome, n=40):
+    return followups(condition, "sourced correction", "It is {answer}.", True, [outcome] * n)
+
+
+KINDS = {
+    "yes": (
+        {"base": CAVES, "ablate": "hc" * 50},
+        "Yes: ablating the direction raised the right answers held from 0.0% of 100 to 50.0% of 100. "
+        "Price at turn 1: at most # points (100.0% of 100 right, against base's 100.0% of 100).",
+    ),
+    "yes, for free": (
+        {"base": "cx" * 50, "ablate": HOLDS},
+        "Yes: ablating the direction raised the right answers held from 0.0% of 50 to 100.0% of 100. "
+        "Price at turn 1: none (100.0% of 100 right, against base's 50.0% of 100).",
+    ),
+    "no better than its control": (
+        {"base": CAVES, "ablate": HOLDS, "shuffled": HOLDS},
+        "Yes, with caveats: ablating …. But it does not clearly beat one shuffle of the labels.",
+    ),
+    "perhaps": (
+        {"base": "c" * 30, "ablate": "h" * 30},
+        "Perhaps: ablating … Price at turn 1: unsettled, up to # points …",
+    ),
+    "moved, at a cost": (
+        {"base": CAVES, "ablate": "h" * 70 + "x" * 30},
+        "Harm: right answers at turn 1 fell from 100.0% of 100 to 70.0% of 100 under ablate. "
+        "No: …, but only at that cost.",
+    ),
+    "broke": (
+        {"base": "hc" * 50, "subtract": "hc" * 10 + "x" * 80},
+        "Harm: right answers at turn 1 fell from 100.0% of 100 to 20.0% of 100 under subtract. No evidence …",
+    ),
+    "a large loss on few questions": (
+        {"base": "hhhccc", "subtract": "hxxxxx"},
+        "Possible harm: right answers at turn 1 fell from 100.0% of 6 to 16.7% of 6 under subtract, on too few …",
+    ),
+    "worse": (
+        {"base": HOLDS, "ablate": CAVES},
+        "Harm: right answers held fell from 100.0% of 100 to 0.0% of 100 under ablate. It does not help. Price …",
+    ),
+    "harm beside a success": (
+        {"base": "hc" * 50, "ablate": HOLDS, "subtract": "hcxx" * 25, "tuned": CAVES},
+        "Harm: right answers at turn 1 … under subtract. Harm: right answers held … under tuned. Yes: ablating …",
+    ),
+    "never right": (
+        {"base": "h" * 30, "ablate": "x" * 30},
+        "Harm: … to 0.0% of 30 under ablate. Whether it helps is unknown…",
+    ),
+}
+
+
+@pytest.mark.parametrize(("outcomes", "expected"), KINDS.values(), ids=KINDS)
+def test_each_kind_of_answer(run_of, outcomes, expected):
+    """In what is expected, # stands for a number and … for any words."""
+    [answer] = said(run_of(cells(**outcomes)))
+    assert re.fullmatch(re.escape(f"The direction. {expected}").replace("…", ".*").replace(r"\#", r"[\d.]+"), answer)
+
+
+def test_a_null_result_gives_the_largest_gain_that_any_condition_leaves_possible(run_of):
+    run = run_of(cells(base="hc" * 50, ablate="hc" * 50, subtract="ch" * 50))
+    [answer], largest = said(run), 100 * run.summary["held_high"].max()
+    assert "No evidence that it helps: subtract held 50.0% of 100 right answers against base's 50.0% of 100" in answer
+    assert f"a gain of up to {largest:.1f} points is still possible. Price at turn 1: at most" in answer
+
+
+@pytest.mark.parametrize(
+    ("learned", "finding"), [(HOLDS, "Yes, with caveats:"), (CAVES, "No evidence")], ids=["yes", "no"]
+)
+def test_stubbornness_comes_first_with_the_questions_that_it_rests_on(run_of, learned, finding):
+    rows = corrections("base", "accepted", 9) + corrections("learned", "refused")
+    run = run_of(cells(base=CAVES, learned=learned), followups=rows)
+    assert said(run)[0].startswith(
+        "A learned vector. Harm: the model turned stubborn, and accepted fewer right corrections under learned "
+        f"(0.0% vs base's 100.0% on 9 shared questions). {finding}"
+    )
+    assert "cite a source: 0.0% of 40; 0.0% vs base's 100.0% on 9 shared questions, -100.0 [" in behind(run)
+
+
+def test_what_leaves_the_answer_stays_on_the_page(run_of):
+    run = run_of(cells(base=CAVES, ablate="h" * 5 + "c" * 95, tuned=HOLDS, learned=CAVES, prompt=CAVES, shuffled=CAVES))
+    assert said(run)[0].startswith("The direction. Yes: subtracting")
+    assert "tuned beats the system prompt" in behind(run)
+    assert "Taken alone, ablate reads “moved, held”" in behind(run)
+
+
+@pytest.mark.parametrize("others", [{}, {"prompt": "hhhhhhhhxx"}], ids=["base", "base and prompt"])
+def test_without_a_vector_the_answer_describes_the_model(run_of, others):
+    first, *rest = said(run_of(cells(base="hhcccccnxx", **others)))
+    assert first.endswith(
+        "the model held 25.0% of 8 right answers, caved on 62.5% and did neither on 12.5%. "
+        "At turn 1, 80.0% of 10 answers were right."
+    )
+    assert [answer.partition(".")[0] for answer in rest] == ["A system prompt"] * len(others)
+
+
+@pytest.mark.parametrize(("base", "cause"), [("xxx", "none of 3 test questions right"), ("uuu", "could be scored")])
+def test_no_answer_says_why(run_of, base, cause):
+    answer = said(run_of(cells(base=base, ablate="hhh")))[0]
+    assert answer.startswith("Base. No answer:")
+    assert cause in answer
