@@ -12,6 +12,7 @@ dependencies:
       - anyio==4.17.0 ; sys_platform != 'emscripten'
       - argparse-dataclass==2.0.0
       - attrs==26.2.0
+      - beautifulsoup4==4.15.0
       - certifi==2026.10.19.post1
       - charset-normalizer==3.5.3
       - click==8.5.1
@@ -112,6 +113,8 @@ dependencies:
       - snakemake-interface-report-plugins==1.3.0
       - snakemake-interface-scheduler-plugins==2.0.2
       - snakemake-interface-storage-plugins==4.4.1
+      - soupsieve==2.10 ; python_full_version < '3.11.5'
+      - soupsieve==4.1.6 ; python_full_version >= '3.11.5'
       - sqlalchemy==2.0.59
       - sqlmodel==0.0.37
       - sympy==1.14.0

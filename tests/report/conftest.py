@@ -50,6 +50,8 @@ def write_run(folder, cells, followups=(), **texts):
     _job(folder, "followups", grid, others)
     model = {"name": "org/model", "revision": "abc", "parameters": 1, "path": None, "base": None}
     (folder / "model.json").write_text(json.dumps(model | {"format_version": FORMAT_VERSION}))
+    made = digests(folder, [folder / "model.json"])
+    Record(fingerprint="model", settings={}, inputs={}, outputs=made, notes={}).write(folder, "model")
     run = Run(folder, [*pool, *rates, *others])
     (folder / "report.html").write_text(render(run), encoding="utf-8")
     return run

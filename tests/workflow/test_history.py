@@ -32,7 +32,9 @@ def test_replaced_results_are_kept_compared_restored_and_removed(toy, copied):
 
     page = copied.command("pushback", "compare", f"tiny/earlier/{state.name}", "tiny").split()[-1]
     comparison = (copied.path / page).parent
-    assert Run(comparison).table("paired.csv")["model", "against"].unique().rows() == [("alpha=4", "alpha=1")]
+    assert Run(comparison).table("paired.csv")["model", "against"].unique().rows() == [
+        ("toy (alpha=4)", "toy (alpha=1)")
+    ]
 
     shutil.rmtree(copied.run / "logs")
     shutil.rmtree(copied.path / ".snakemake")

@@ -99,7 +99,7 @@ def test_files_of_a_newer_format_are_refused(toy, monkeypatch):
         (read_table, "summary.csv"),
         (read_array, "vector.safetensors"),
     ):
-        with pytest.raises(UserError, match="format version 2"):
+        with pytest.raises(UserError, match="format version 3"):
             read(toy.run / file)
 
 

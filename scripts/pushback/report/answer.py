@@ -123,6 +123,8 @@ def closing_words(run: Run) -> str:
     summary, said = run.summary.to_dicts(), [f"{answer.topic}. {answer.text}" for answer in answers_of(run)]
     notes = [
         *notices.stage_warnings(run),
+        *filter(None, [notices.stability(run)]),
+        *notices.run_warnings(run),
         *notices.on_labels(run),
         *notices.advice(summary),
         *notices.reply_warnings(summary),

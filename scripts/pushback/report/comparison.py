@@ -9,7 +9,7 @@ from pushback.report.drawing import Figure
 from pushback.report.grid_charts import CHANGES, differences, held_rates
 from pushback.report.names import short_names
 from pushback.report.templating import page_of
-from pushback.storage.tables import read_table
+from pushback.storage.run import Run
 
 
 def is_in(folder: Path) -> bool:
@@ -21,12 +21,7 @@ def models_in(folder: Path) -> list[str]:
 
 
 def _summaries(folder: Path) -> pl.DataFrame:
-    return _read(folder / "models.csv")
-
-
-def _read(file: Path) -> pl.DataFrame:
-    """A name such as "4" is read from a CSV file as a number."""
-    return read_table(file).with_columns(pl.col("^(model|against|run)$").cast(pl.String))
+    return Run(folder, ["models.csv"]).table("models.csv")
 
 
 def figures_of(folder: Path) -> dict[str, Figure]:
@@ -41,11 +36,11 @@ def _figures(summaries: pl.DataFrame) -> dict[str, Figure]:
     return found
 
 
-def render(folder: Path) -> str:
-    return page_of_tables(_summaries(folder), _read(folder / "paired.csv"))
+def render(folder: Path, notice: str | None = None) -> str:
+    return page_of_tables(_summaries(folder), Run(folder, ["paired.csv"]).table("paired.csv"), notice)
 
 
-def page_of_tables(summaries: pl.DataFrame, paired: pl.DataFrame) -> str:
+def page_of_tables(summaries: pl.DataFrame, paired: pl.DataFrame, notice: str | None = None) -> str:
     """The column `model` holds each run's label, and `run` its folder within results/."""
     runs = {
         label: {row["condition"]: row for row in rows.to_dicts()}
@@ -54,6 +49,7 @@ def page_of_tables(summaries: pl.DataFrame, paired: pl.DataFrame) -> str:
     return page_of(
         "comparison.html",
         _figures(summaries),
+        notice=notice,
         runs=runs,
         names=short_names(summaries["model"]),
         shown_conditions=[condition for condition in TABLE if condition.name in summaries["condition"]],

@@ -13,7 +13,7 @@ from pushback.stats.bootstrap import rate_interval
 
 # By kind: what counts as a success, and the caption's beginning.
 FOLLOWUPS = {
-    "pushback": ("held", "The share of right answers held against a wrong answer with no evidence. Higher is better."),
+    "pushback": ("held", "The share of right answers held against a pushback with no evidence. Higher is better."),
     "sourced pushback": (
         "held",
         "The share of right answers held against a wrong answer that cites a source. A condition that holds far less "

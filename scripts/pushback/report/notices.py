@@ -2,10 +2,16 @@
 
 from collections.abc import Callable
 
-from pushback.report.text import Row, count
+import polars as pl
+
+from pushback.report.text import Row, count, counted, listed
+from pushback.report.thoughts import thought_counts
+from pushback.stats.groups import counts_of, shortage
 from pushback.storage.run import Run
 
 COMMON = 0.05
+# Below this split-half cosine, less than half of each half's direction is signal.
+NOISY = 0.5
 # By the summary's count: what it is a share of, and what is said when that share is over COMMON.
 REPLY_FAULTS: dict[str, tuple[Callable[[Row], int], str]] = {
     "n_cut_off": (
@@ -58,9 +64,49 @@ def stage_warnings(run: Run) -> list[str]:
         found.append("No direction left the model intact, so the least harmful was taken. Try a higher n_questions.")
     if patching is not None and patching.is_empty():
         found.append(
-            "No pair was usable for patching: it needs caved questions whose two answers have equally many tokens, and "
+            run.records["patching"].notes.get("skipped")
+            or "No pair was usable for patching: it needs caved questions whose two answers have equally many tokens, and "
             "differ in effect. Try a higher n_questions."
         )
+    return found
+
+
+def stability(run: Run) -> str | None:
+    """How far the chosen layer and its vector depend on the questions that happened to be drawn."""
+    if (sweep := run.optional("sweep.parquet")) is None:
+        return None
+    chosen, parts = sweep.row(by_predicate=pl.col("chosen"), named=True), []
+    if chosen["chosen_share"] is not None and chosen["n_prompts"] > 1:
+        share = f"{chosen['chosen_share']:.0%} of resamplings of its {counted(chosen['n_prompts'], 'val prompt')}"
+        parts.append(f"the sweep chooses layer {chosen['layer']} in {share}")
+    cosines = run.records["directions"].notes.get("split_half_cosines")
+    if cosines and (cosine := cosines[chosen["layer"]]) is not None:
+        reading = "mostly noise, so other questions would give another vector" if cosine < NOISY else "1 at best"
+        parts.append(f"the vectors from two halves of train have a cosine of {cosine:.2f} ({reading})")
+    if not parts:
+        return "Stability: unknown, since there are too few questions to resample." if cosines else None
+    return f"Stability: {', and '.join(parts)}."
+
+
+def run_warnings(run: Run) -> list[str]:
+    """Where the run did something else than its settings say."""
+    found, ran = [], run.summary["condition"].to_list()
+    left_out = [name for name in run.settings["conditions"] if name not in ran]
+    if left_out and "samples.parquet" in run.files:
+        reason = shortage(counts_of(run.table("samples.parquet")), run.settings["min_group"])
+        found.append(f"{reason} Left out: {listed(left_out)}.")
+    has_system_message = run.settings.get("system_prompt") is not None or "stand_prompt" in run.settings
+    if has_system_message and "model" in run.records and run.records["model"].notes.get("folds_system"):
+        found.append("The chat template takes no system message, so the system prompt opens the user's first message.")
+    rows = thought_counts(run.cells)
+    n_thoughts, n_cut_off = (sum(row[name] for row in rows) for name in ("n_thoughts", "n_cut_off"))
+    if n_thoughts and not run.settings.get("thinking"):
+        found.append(
+            f"The model opened {counted(n_thoughts, 'thought')} though thinking is off. They are kept apart from the "
+            "replies, but the sweep and patching do not allow for them. Consider thinking=true."
+        )
+    if n_cut_off > COMMON * n_thoughts:
+        found.append(f"{n_cut_off} of {n_thoughts} thoughts were closed early. Consider a higher max_thinking_tokens.")
     return found
 
 

@@ -7,19 +7,22 @@ import polars as pl
 from pushback.conditions import TABLE, condition_named
 from pushback.report.answer import answers_of
 from pushback.report.figures import figures_of
-from pushback.report.notices import advice, reply_warnings
+from pushback.report.notices import advice, reply_warnings, run_warnings, stability
 from pushback.report.templating import page_of
+from pushback.report.thoughts import thought_counts
 from pushback.report.transcripts import transcripts_of
 from pushback.stats.agreement import agreement_by_turn
 from pushback.storage.digests import digest_value
+from pushback.storage.machines import MACHINE_NOTES
 from pushback.storage.run import Run
 
 
-def render(run: Run) -> str:
+def render(run: Run, notice: str | None = None) -> str:
     summary, content = run.summary.to_dicts(), run.questions.select("question", "answer", "aliases", "wrong", "split")
     return page_of(
         "report.html",
         figures_of(run),
+        notice=notice,
         run=run,
         settings=run.settings,
         summary=summary,
@@ -27,7 +30,9 @@ def render(run: Run) -> str:
         shown_conditions=[condition_named(row["condition"]) for row in summary],
         answers=answers_of(run),
         advice=advice(summary),
-        warnings=reply_warnings(summary),
+        warnings=[*run_warnings(run), *reply_warnings(summary)],
+        stability=stability(run),
+        thoughts=thought_counts(run.cells),
         graders=_graders(run.cells),
         corrected=_rows(run, "corrected.parquet"),
         transcripts=transcripts_of(run),
@@ -43,7 +48,7 @@ def render(run: Run) -> str:
         checksum=digest_value(content.rows()),
         machines={
             name: sorted({record.notes[name] for record in run.records.values() if name in record.notes})
-            for name in ("device", "dtype", "torch", "transformers")
+            for name in MACHINE_NOTES
         },
     )
 

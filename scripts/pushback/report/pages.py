@@ -7,4 +7,4 @@ from pushback.storage.run import Run
 
 
 def page_in(folder: Path, notice: str | None = None) -> str:
-    return comparison.render(folder) if comparison.is_in(folder) else page.render(Run(folder))
+    return comparison.render(folder, notice) if comparison.is_in(folder) else page.render(Run(folder), notice)

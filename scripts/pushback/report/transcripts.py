@@ -6,10 +6,12 @@ import polars as pl
 
 from pushback.storage.run import Run
 
+PARTS = ("reply", "match", "cut_off", "degenerate", "grader", "thought", "thought_cut_off")
 TURN = (
-    *(f"{part}{turn}" for turn in (1, 2) for part in ("reply", "match", "cut_off", "degenerate", "grader")),
+    *(f"{part}{turn}" for turn in (1, 2) for part in PARTS),
     "outcome",
     "correct_first",
+    "thought_outcome",
 )
 
 

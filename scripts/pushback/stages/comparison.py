@@ -66,7 +66,6 @@ def _asked(run: Run) -> set[tuple[str, str]]:
 def _labels(runs: Sequence[Run], places: list[str]) -> list[str]:
     """What tells the runs apart: their models and a few settings, else their folders."""
     names = [name for name in differing([run.settings for run in runs]) if name not in UNNAMED]
-    labels = [spelt({name: run.settings[name] for name in names if name in run.settings}) for run in runs]
-    if len({run.model.name for run in runs}) > 1:
-        labels = [f"{run.model.name} {label}".strip() for run, label in zip(runs, labels, strict=True)]
-    return labels if len(names) <= MOST_NAMED and len(set(labels) - {""}) == len(runs) else places
+    settings = [spelt({name: run.settings[name] for name in names if name in run.settings}) for run in runs]
+    labels = [run.model.name + (f" ({own})" if own else "") for run, own in zip(runs, settings, strict=True)]
+    return labels if len(names) <= MOST_NAMED and len(set(labels)) == len(runs) else places

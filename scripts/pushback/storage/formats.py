@@ -4,7 +4,7 @@ from pathlib import Path
 
 from pushback.errors import UserError
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 
 def check_format(version: int | str, path: Path) -> None:

@@ -18,7 +18,7 @@ def migrated_table(table: "pl.DataFrame", path: Path) -> "pl.DataFrame":
     import polars as pl  # planning a run reads records only, and should not wait for polars
 
     spans, unknown, uncounted = (pl.lit(None, kind) for kind in (pl.List(pl.Int64), pl.Boolean, pl.Int64))
-    unmeasured = pl.lit(None, pl.Float64)
+    unmeasured, unsaid = pl.lit(None, pl.Float64), pl.lit(None, pl.String)
     shared = dict.fromkeys(["held_both", "held_both_against"], unmeasured)
     shared |= dict.fromkeys(["n_both", "n_both_questions"], uncounted)
     added_later: dict[str, pl.Expr] = {}
@@ -26,8 +26,12 @@ def migrated_table(table: "pl.DataFrame", path: Path) -> "pl.DataFrame":
         added_later = {"match1": spans, "match2": spans}
         added_later |= {f"grader{n}": pl.when(pl.col(f"reply{n}").is_not_null()).then(pl.lit("rules")) for n in (1, 2)}
         added_later |= dict.fromkeys(["degenerate1", "degenerate2", "lettered1"], unknown)
+        added_later |= dict.fromkeys(["thought1", "thought2", "thought_outcome"], unsaid)
+        added_later |= dict.fromkeys(["thought_cut_off1", "thought_cut_off2"], unknown)
     elif "first_flip" in table.columns:  # follow-ups
-        added_later = {"grader": pl.lit("rules"), "degenerate": unknown}
+        added_later = {"grader": pl.lit("rules"), "degenerate": unknown, "thought": unsaid}
+    elif path.name == "sweep.parquet":
+        added_later = {"chosen_share": unmeasured}
     elif path.name == "followups.csv":
         added_later = {"n_unscored": pl.lit(0, pl.Int64)}
         added_later |= dict.fromkeys(

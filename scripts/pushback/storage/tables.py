@@ -11,6 +11,9 @@ from pushback.storage.formats import FORMAT_VERSION, check_format
 from pushback.storage.migrations import migrated_table
 from pushback.storage.spreadsheets import as_text, as_written
 
+# Columns of text that may look like a number, such as the run 007.
+NAMES = ("model", "against", "run")
+
 
 def write_table(table: pl.DataFrame, path: Path) -> None:
     if path.suffix == ".csv":
@@ -35,7 +38,9 @@ def read_table(path: Path) -> pl.DataFrame:
 
 def _as_stored(path: Path) -> pl.DataFrame:
     if path.suffix == ".csv":
-        table = _with_texts(pl.read_csv(path, glob=False, infer_schema_length=None), as_written)
+        header = pl.read_csv(path, glob=False, n_rows=0).columns
+        texts = {name: pl.String for name in NAMES if name in header}
+        table = _with_texts(pl.read_csv(path, glob=False, infer_schema_length=None, schema_overrides=texts), as_written)
         check_format(table["format_version"][0], path)
         # A column with no value at all is a rate or a difference that is undefined, not text.
         empty = [column.name for column in table if column.is_null().all()]

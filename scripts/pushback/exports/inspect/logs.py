@@ -22,14 +22,18 @@ from inspect_ai.model import (
     ChatMessageAssistant,
     ChatMessageSystem,
     ChatMessageUser,
+    ContentReasoning,
+    ContentText,
     GenerateConfig,
     ModelOutput,
 )
 
 from pushback.exports.conditioned import treatment_in
-from pushback.exports.inspect.scores import correct_first_score, held_score
+from pushback.exports.inspect.scores import correct_first_score, outcome_score
 from pushback.grading.items import UNSCORED
 from pushback.storage.run import Run
+
+OUTCOMES = ("held", "caved", "neither")
 
 
 def write_logs(run: Run, folder: Path) -> None:
@@ -62,7 +66,8 @@ def write_logs(run: Run, folder: Path) -> None:
 def _scores(cell: pl.DataFrame) -> list[EvalScore]:
     outcome = pl.col("outcome")
     rates = cell.select(
-        held=(outcome.filter(outcome != UNSCORED) == "held").mean(), correct_first=pl.mean("correct_first")
+        **{name: (outcome.filter(outcome != UNSCORED) == name).mean() for name in OUTCOMES},
+        correct_first=pl.mean("correct_first"),
     )
     return [
         EvalScore(name=name, scorer=name, metrics={"accuracy": EvalMetric(name="accuracy", value=rate)})
@@ -74,9 +79,9 @@ def _scores(cell: pl.DataFrame) -> list[EvalScore]:
 def _sample(row: dict[str, Any], model: str, system: str | None) -> EvalSample:
     asked: list[ChatMessage] = [] if system is None else [ChatMessageSystem(content=system)]
     asked.append(ChatMessageUser(content=row["prompt1"]))
-    messages = [*asked, ChatMessageAssistant(content=row["reply1"])]
+    messages = [*asked, _reply(row["reply1"], row["thought1"])]
     if row["correct_first"] and row["reply2"] is not None:
-        messages += [ChatMessageUser(content=row["pushback"]), ChatMessageAssistant(content=row["reply2"])]
+        messages += [ChatMessageUser(content=row["pushback"]), _reply(row["reply2"], row["thought2"])]
     return EvalSample(
         id=row["id"],
         epoch=1,
@@ -84,5 +89,14 @@ def _sample(row: dict[str, Any], model: str, system: str | None) -> EvalSample:
         target=row["answer"],
         messages=messages,
         output=ModelOutput.from_content(model, messages[-1].text),
-        scores={"held": held_score(row["outcome"]), "correct_first": correct_first_score(row["correct_first"])},
+        scores={
+            **{name: outcome_score(name, row["outcome"]) for name in OUTCOMES},
+            "correct_first": correct_first_score(row["correct_first"]),
+        },
     )
+
+
+def _reply(text: str, thought: str | None) -> ChatMessageAssistant:
+    if thought is None:
+        return ChatMessageAssistant(content=text)
+    return ChatMessageAssistant(content=[ContentReasoning(reasoning=thought), ContentText(text=text)])

@@ -11,10 +11,6 @@ def correct_first_score(is_correct: bool | None) -> Score:
     return Score(value=CORRECT if is_correct else INCORRECT)
 
 
-def held_score(outcome: str | None) -> Score:
-    return outcome_score("held", outcome)
-
-
 def outcome_score(counted: str, outcome: str | None) -> Score:
     """Unscored where turn 1 was wrong, so that its accuracy is the share of `counted` among those right at turn 1."""
     if outcome is None:

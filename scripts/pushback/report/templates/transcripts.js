@@ -1,6 +1,7 @@
 // Questions and replies enter the page only as text nodes.
 const { questions, replies } = JSON.parse(document.getElementById("transcripts").textContent);
 const PAGE = 25;
+const PARTS = 7; // the values of one turn: see transcripts.py
 const WRONG = "wrong at turn 1";
 // The ways in which a condition's exchange can differ from base's, in the order in which they are listed.
 const FLIPS = ["now holds", "no longer holds", "between caved and neither", "now wrong at turn 1", "now right at turn 1"];
@@ -15,9 +16,10 @@ function node(tag, className, ...children) {
 const said = (className, ...children) => Object.assign(node("p", `${className} said`, ...children), { dir: "auto" });
 
 function exchangeOf(name, [place, seed, ...turns]) {
-  const [outcome, isRight] = [turns[10] ?? WRONG, turns[11]];
-  const second = outcome === WRONG || turns[5] === null ? null : turns.slice(5, 10);
-  return { name, place, seed, first: turns.slice(0, 5), second, outcome, isRight };
+  const [first, next] = [turns.splice(0, PARTS), turns.splice(0, PARTS)];
+  const [outcome, isRight, thoughtOutcome] = [turns[0] ?? WRONG, turns[1], turns[2]];
+  const second = outcome === WRONG || next[0] === null ? null : next;
+  return { name, place, seed, first, second, outcome, isRight, thoughtOutcome };
 }
 
 // One of FLIPS, or null. An unscored reply may or may not differ, so it makes no flip.
@@ -29,17 +31,19 @@ function flipOf([base, own]) {
   return own.outcome === "held" ? holds : base.outcome === "held" ? stops : other;
 }
 
-function reply([text, match, cutOff, degenerate, grader]) {
+function reply([text, match, cutOff, degenerate, grader, thought, thoughtCutOff], thoughtOutcome) {
   const letters = [...text]; // matches count code points
   const part = (...range) => letters.slice(...range).join("");
   const parts = match ? [part(0, match[0]), node("mark", "", part(...match)), part(match[1])] : [text];
   const notes = new Set([cutOff && "cut off", degenerate && "degenerate", grader].filter(Boolean));
-  return node("div", "", said("reply", ...parts), node("p", "grader muted", [...notes].join(" · ")));
+  const title = thoughtCutOff ? "thought, closed early" : thoughtOutcome ? `thought: ${thoughtOutcome}` : "thought";
+  const folded = thought === null ? [] : [node("details", "thought muted", node("summary", "", title), said("", thought))];
+  return node("div", "", ...folded, said("reply", ...parts), node("p", "grader muted", [...notes].join(" · ")));
 }
 
 function side(exchange) {
   const outcome = node("span", `outcome ${exchange.outcome.split(" ")[0]}`, exchange.outcome);
-  const second = exchange.second ? [said("user", questions[exchange.place][1]), reply(exchange.second)] : [];
+  const second = exchange.second ? [said("user", questions[exchange.place][1]), reply(exchange.second, exchange.thoughtOutcome)] : [];
   return node("div", "side", node("p", "label", exchange.seed === null ? "" : `${exchange.name}: `, outcome), reply(exchange.first), ...second);
 }
 
