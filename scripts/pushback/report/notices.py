@@ -12,6 +12,10 @@ from pushback.storage.run import Run
 COMMON = 0.05
 # Below this split-half cosine, less than half of each half's direction is signal.
 NOISY = 0.5
+NO_PAIR = (
+    "No pair was usable for patching: it needs caved questions whose two answers have equally many tokens, and differ "
+    "in effect. Try a higher n_questions."
+)
 # By the summary's count: what it is a share of, and what is said when that share is over COMMON.
 REPLY_FAULTS: dict[str, tuple[Callable[[Row], int], str]] = {
     "n_cut_off": (
@@ -63,11 +67,7 @@ def stage_warnings(run: Run) -> list[str]:
     if sweep is not None and not sweep["intact"].any():
         found.append("No direction left the model intact, so the least harmful was taken. Try a higher n_questions.")
     if patching is not None and patching.is_empty():
-        found.append(
-            run.records["patching"].notes.get("skipped")
-            or "No pair was usable for patching: it needs caved questions whose two answers have equally many tokens, and "
-            "differ in effect. Try a higher n_questions."
-        )
+        found.append(run.records["patching"].notes.get("skipped", NO_PAIR))
     return found
 
 

@@ -101,7 +101,7 @@ class Execution:
             for waiting in ready:
                 job = self._planned(waiting)
                 if job and (source := self._reuse.take(job)):
-                    taken[job.folder, source] += 1
+                    taken[job.folder, source] += isinstance(job.needs, Heavy)
                     await internals.count_as_done(self._workflow, waiting)
                 else:
                     self._not_found.add(waiting)

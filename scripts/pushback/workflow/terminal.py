@@ -37,10 +37,10 @@ def tell_kept(run: Path, state: Path | None) -> None:
 
 
 def tell_taken(counts: Mapping[tuple[Path, Path], int], is_dry: bool) -> None:
-    """`counts` are by a run's folder, and the folder that had its jobs' results."""
+    """`counts` are of jobs that load the model, by their run's folder and the folder that had their results."""
     for (run, source), count in counts.items():
-        if source != run:
-            jobs = "1 job" if count == 1 else f"{count} jobs"
+        if count and source != run:
+            jobs = "1 model job" if count == 1 else f"{count} model jobs"
             say(f"{run} {'would take' if is_dry else 'took'} the results of {jobs} from {source}")
 
 
