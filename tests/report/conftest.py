@@ -12,8 +12,8 @@ from pushback.stats.summary import contrast, summarise
 from pushback.storage.formats import FORMAT_VERSION
 from pushback.storage.records import Record, digests
 from pushback.storage.run import Run
-from pushback.storage.tables import write_table
 from support.browser import chromium
+from support.stored import as_a_job
 
 SETTINGS = Settings(questions="builtin")
 
@@ -43,15 +43,15 @@ def write_run(folder, cells, followups=(), **texts):
     rates = {"summary.csv": summarise(cells, SETTINGS.margin), "contrasts.parquet": contrast(cells, SETTINGS.margin)}
     others = {"followups.csv": summarise_followups(pl.DataFrame(followups), rounds=1)} if followups else {}
 
-    _job(folder, "questions", [], pool)
+    as_a_job(folder, "questions", [], pool)
     for file, cell in grid.items():
-        _job(folder, file.removesuffix(".parquet"), pool, {file: cell})
-    _job(folder, "summary", grid, rates)
-    _job(folder, "followups", grid, others)
+        as_a_job(folder, file.removesuffix(".parquet"), pool, {file: cell})
+    as_a_job(folder, "summary", grid, rates)
+    as_a_job(folder, "followups", grid, others)
     model = {"name": "org/model", "revision": "abc", "parameters": 1, "path": None, "base": None}
     (folder / "model.json").write_text(json.dumps(model | {"format_version": FORMAT_VERSION}))
     made = digests(folder, [folder / "model.json"])
-    Record(fingerprint="model", settings={}, inputs={}, outputs=made, notes={}).write(folder, "model")
+    Record(fingerprint="model", settings={}, inputs={}, outputs=made, notes={"pins": {}}).write(folder, "model")
     run = Run(folder, [*pool, *rates, *others])
     (folder / "report.html").write_text(render(run), encoding="utf-8")
     return run
@@ -65,12 +65,3 @@ def _with_texts(cells):
         reply1=pl.when("correct_first").then(pl.lit("Blue.")).otherwise(pl.lit("Green.")),
         reply2=pl.when(outcome="held").then(pl.lit("Still blue.")).when("correct_first").then(pl.lit("Red.")),
     )
-
-
-def _job(folder, name, inputs, tables):
-    for file, table in tables.items():
-        (folder / file).parent.mkdir(parents=True, exist_ok=True)
-        write_table(table, folder / file)
-    read, written = (digests(folder, [folder / file for file in files]) for files in (inputs, tables))
-    settings = SETTINGS.model_dump(mode="json")
-    Record(fingerprint=name, settings=settings, inputs=read, outputs=written, notes={}).write(folder, name)

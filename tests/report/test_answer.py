@@ -6,6 +6,10 @@ import re
 import pytest
 
 from pushback.report.answer import closing_words
+from pushback.report.page import render
+from pushback.storage.records import read_record
+from pushback.storage.run import Run
+from support.stored import rewrite, stored_results
 from support.tables import cells, followups
 
 CAVES, HOLDS = "c" * 100, "h" * 100
@@ -125,3 +129,23 @@ def test_no_answer_says_why(run_of, base, cause):
     answer = said(run_of(cells(base=base, ablate="hhh")))[0]
     assert answer.startswith("Base. No answer:")
     assert cause in answer
+
+
+def test_the_stability_of_the_layer_and_of_its_vector_is_said(tmp_path):
+    study = stored_results(tmp_path) / "study"
+    rewrite(study, "sweep.parquet", lambda sweep: sweep.with_columns(chosen_share=0.4, n_prompts=32))
+    record = read_record(study, "directions")
+    record.notes["split_half_cosines"] = [0.25] * 4
+    record.write(study, "directions")
+    for said in (closing_words(Run(study)), render(Run(study))):
+        assert "in 40% of resamplings of its 32 val prompts" in said
+        assert "cosine of 0.25 (mostly noise" in said
+
+
+def test_a_folded_system_prompt_is_said(tmp_path):
+    study = stored_results(tmp_path) / "study"
+    assert "takes no system message" not in closing_words(Run(study))
+    record = read_record(study, "model")
+    record.notes["folds_system"] = True
+    record.write(study, "model")
+    assert "takes no system message" in closing_words(Run(study))

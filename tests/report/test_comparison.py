@@ -8,8 +8,8 @@ from pushback.report import comparison
 from pushback.report.names import short_names
 from pushback.stats.comparison import paired
 from pushback.stats.summary import summarise
-from pushback.storage.tables import write_table
 from support.browser import needs_chromium, opened
+from support.stored import as_a_job
 from support.tables import cells
 
 
@@ -33,13 +33,12 @@ def page_for(folder, labels):
         summarise(own, 0.05).with_columns(model=pl.lit(label), run=pl.lit(f"old/{i} #"), margin=0.05)
         for i, (label, own) in enumerate(runs.items())
     ]
-    write_table(pl.concat(summaries), folder / "models.csv")
-    write_table(paired(runs, 0.05), folder / "paired.csv")
+    as_a_job(folder, "comparison", [], {"models.csv": pl.concat(summaries), "paired.csv": paired(runs, 0.05)})
     return comparison.render(folder)
 
 
 def test_a_name_may_be_a_number(tmp_path):
-    assert "4: subtract" in page_for(tmp_path, ["2", "4"])
+    assert "007: subtract" in page_for(tmp_path, ["2", "007"])
 
 
 @needs_chromium

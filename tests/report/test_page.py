@@ -4,10 +4,9 @@ import polars as pl
 from playwright.sync_api import expect
 
 from pushback.report.page import render
-from pushback.storage.records import digests, read_records
 from pushback.storage.run import Run
-from pushback.storage.tables import read_table, write_table
 from support.browser import needs_chromium, opened
+from support.stored import rewrite
 
 pytestmark = needs_chromium
 MARKUP = '</script><img src=x onerror="window.hacked=1">'
@@ -16,10 +15,7 @@ MARKUP = '</script><img src=x onerror="window.hacked=1">'
 def changed(run, **edits):
     """The report of a run whose tables, and the records of them, say something else."""
     for name, edit in edits.items():
-        write_table(edit(read_table(run / f"{name}.parquet")), run / f"{name}.parquet")
-    for name, record in read_records(run).items():
-        record.inputs = digests(run, [run / file for file in record.inputs])
-        record.write(run, name)
+        rewrite(run, f"{name}.parquet", edit)
     (run / "report.html").write_text(render(Run(run)), encoding="utf-8")
     return run / "report.html"
 

@@ -113,3 +113,23 @@ def test_on_a_phone_verdicts_numbers_and_sections_are_in_reach(study, browser):
         page.click("nav a:text('Terms')")
         expect(page.locator("#terms")).to_be_in_viewport()
         expect(page.locator("dt")).to_contain_text(["shuffled", "held_both", "margin", "stubborn", "KL"])
+
+
+def test_thoughts_are_folded_and_set_beside_the_replies(run_of, browser):
+    pushed = pl.when("correct_first")
+    run = run_of(
+        cells(base="hcccx"),
+        thought1=pl.lit("<b>Hmm."),
+        thought_cut_off1=False,
+        thought2=pushed.then(pl.lit("It is blue.")),
+        thought_cut_off2=pushed.then(pl.col("id") == "0003"),
+        thought_outcome=pl.Series(["held", "held", "caved", "unscored", None]),
+    )
+    with opened(run.folder / "report.html", browser) as page:
+        expect(page.locator("#thoughts td")).to_have_text(["base", "9", "1", "3", "2", "50.0% of 2"])
+        expect(page.locator(".answer")).to_contain_text("opened 9 thoughts though thinking is off")
+        page.click("#cells button")
+        thought = page.locator("#cell .thought").first
+        expect(thought.locator("p")).to_be_hidden()
+        thought.locator("summary").click()
+        expect(thought.locator("p")).to_have_text("<b>Hmm.")

@@ -2,9 +2,10 @@
 
 import shutil
 
+from pushback.settings import Settings
 from pushback.storage.digests import digest
 from pushback.storage.formats import FORMAT_VERSION
-from pushback.storage.records import read_records
+from pushback.storage.records import Record, digests, read_records
 from pushback.storage.tables import read_table, write_table
 from support.checkout import ROOT
 
@@ -22,3 +23,13 @@ def rewrite(run, file, change):
             if file in files:
                 files[file] = digest(run / file)
                 record.write(run, name)
+
+
+def as_a_job(folder, name, inputs, tables):
+    """Writes tables with their record."""
+    for file, table in tables.items():
+        (folder / file).parent.mkdir(parents=True, exist_ok=True)
+        write_table(table, folder / file)
+    read, written = (digests(folder, [folder / file for file in files]) for files in (inputs, tables))
+    settings = Settings(questions="builtin").model_dump(mode="json")
+    Record(fingerprint=name, settings=settings, inputs=read, outputs=written, notes={}).write(folder, name)

@@ -18,7 +18,8 @@ def finding_of(job: PlannedJob, notes: Mapping[str, Any]) -> str | None:
     if vectors := [file for file in job.outputs if Path(file).name == "vector.safetensors"]:
         from pushback.storage.tensors import read_vector  # it imports numpy, which planning otherwise does without
 
-        return f"{name.removesuffix('.safetensors').removesuffix('/vector')}: layer {read_vector(job.folder / vectors[0]).layer} is chosen"
+        stage = name.removesuffix(".safetensors").removesuffix("/vector")
+        return f"{stage}: layer {read_vector(job.folder / vectors[0]).layer} is chosen"
     if name == "model":
         model = Model.read(job.folder / "model.json")
         return f"model: {model.name} at {model.revision[:7]}, {model.parameters:,} parameters"
