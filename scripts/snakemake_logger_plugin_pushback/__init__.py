@@ -39,31 +39,42 @@ class LogHandler(LogHandlerBase):
         self._own = ColorizingTextHandler(common.nocolor, sys.stdout if common.stdout else sys.stderr)
         self._shows_all = common.dryrun or common.verbose or getattr(self.settings, "all", False)
         self._is_executing = False
+        self._errors: set[str] = set()
         sys.excepthook = _without_traceback_for_ctrl_c
 
     def emit(self, record: logging.LogRecord) -> None:
         self._is_executing |= get_event(record) == LogEvent.WORKFLOW_STARTED
+        is_job_error = get_event(record) == LogEvent.JOB_ERROR
+        causes = list(filter(None, map(_error_in, getattr(record, "log", [])))) if is_job_error else []
         if kind := getattr(record, "pushback", None):
-            with suppress(BrokenPipeError):
-                print(record.getMessage(), file=sys.stdout if kind == "result" else sys.stderr, flush=True)
-        elif self._shows_all or not self._is_executing or _is_news(record):
+            self._print(record.getMessage(), kind)
+        elif self._shows_all or not self._is_executing or (not causes and _is_news(record)):
             self._own.setFormatter(self.formatter)
             self._own.emit(record)
+        for cause in causes:  # at once, since the call ends only after its other jobs have
+            self._print(cause, "error")
+
+    def _print(self, text: str, kind: str) -> None:
+        """Each error once, however many jobs it stops."""
+        if kind == "error":
+            if text in self._errors:
+                return
+            self._errors.add(text)
+        with suppress(BrokenPipeError):
+            print("\n" * (kind == "error") + text, file=sys.stdout if kind == "result" else sys.stderr, flush=True)
 
 
 def _is_news(record: logging.LogRecord) -> bool:
-    message = record.getMessage()
-    if get_event(record) == LogEvent.JOB_ERROR:
-        return not any(map(_names_its_error, map(Path, getattr(record, "log", []))))
     if record.levelno < logging.WARNING:
-        return message.startswith(WORTH_SHOWING)
-    return not any(words in message for words in SAID_OF_ANY_FAILURE)
+        return record.getMessage().startswith(WORTH_SHOWING)
+    return not any(words in record.getMessage() for words in SAID_OF_ANY_FAILURE)
 
 
-def _names_its_error(log: Path) -> bool:
-    with suppress(OSError):
-        return log.read_bytes().startswith(b"Error")
-    return False
+def _error_in(log: str) -> str | None:
+    with suppress(OSError, ValueError):
+        if (said := Path(log).read_text(encoding="utf-8").strip()).startswith("Error"):
+            return said
+    return None
 
 
 def _without_traceback_for_ctrl_c(kind: type[BaseException], error: BaseException, at: TracebackType | None) -> None:

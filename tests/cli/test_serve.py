@@ -57,6 +57,11 @@ def test_a_damaged_run_is_stale_and_hides_no_other(copied, server):
     assert get(server, "/tiny/report.html")[0] == 409
 
 
+def test_a_run_without_its_model_file_is_stale(copied, server):
+    (copied.run / "model.json").unlink()
+    assert entry(server, "tiny")[0] == "stale"
+
+
 @pytest.mark.slow
 def test_running_killed_failed_finished_and_stale_runs_are_told_apart(copied, server):
     process = copied.start("snakemake", "--config", "tiny=true", "alpha=2", "seeds=1")

@@ -80,3 +80,10 @@ def test_an_edited_summary_is_kept_and_made_again(toy, copied):
     copied.toy()
     assert summary.read_bytes() == (toy.run / "summary.csv").read_bytes()
     assert (states_of(copied.run)[0] / "summary.csv").read_text() == edited
+
+
+def test_labels_without_their_record_are_refused(copied):
+    shutil.copy(copied.run / "questions.parquet", copied.run / "labels.parquet")
+    output = copied.toy(fails=True)
+    assert "Give labels=FILE again" in output
+    assert "Traceback" not in output

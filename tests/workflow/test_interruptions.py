@@ -12,6 +12,7 @@ from types import SimpleNamespace
 import psutil
 import pytest
 
+from pushback.errors import UserError
 from pushback.storage.calls import LastCall
 from pushback.storage.records import read_records
 from pushback.workflow.terminal import check_room
@@ -78,7 +79,7 @@ def test_a_full_disk_leaves_no_half_written_file(toy, undisturbed, copied, tmp_p
     size = sum(-(-file.stat().st_size // 4096) * 4096 for file in toy.run.rglob("*") if file.is_file())
     left = tmp_path_factory.mktemp("left")
     # Room for the new summary, but not for a second report.
-    script = f"""mount -t tmpfs -o size={size + 2**16} small results; cp -r {toy.run} results
+    script = f"""mount -t tmpfs -o size={size + 2**19} small results; cp -r {toy.run} results
         "$@"; status=$?; cp -r results/tiny/. {left}; exit $status"""
     if subprocess.call(["unshare", "--mount", "true"]):
         pytest.skip("cannot mount here")
@@ -104,8 +105,9 @@ def test_ctrl_c_prints_no_traceback_and_leaves_no_process(copied):
     assert copied.would_run() == set()
 
 
-def test_no_room_for_snakemakes_own_files_is_said_first(toy, monkeypatch):
+def test_no_room_for_snakemakes_own_files_is_said_first(monkeypatch):
     monkeypatch.setattr("shutil.disk_usage", lambda _: SimpleNamespace(free=2**19))
-    check_room([toy.run / "summary.csv"])
-    with pytest.raises(SystemExit, match="The disk is full"):
-        check_room([toy.run / "report.html"])
+    check_room()
+    monkeypatch.setattr("shutil.disk_usage", lambda _: SimpleNamespace(free=2**10))
+    with pytest.raises(UserError, match="The disk is full"):
+        check_room()

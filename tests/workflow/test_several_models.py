@@ -106,3 +106,9 @@ def test_a_wording_that_the_lender_saw_is_not_unseen_here(toy):
     check_borrowing(lender, 4, 48, lender.questions, Settings())
     with pytest.raises(UserError, match="have seen the wording"):
         check_borrowing(lender, 4, 48, lender.questions, settings)
+
+
+@pytest.mark.slow
+def test_runs_that_finished_alone_are_compared_later(pair):
+    shutil.rmtree(pair.path / "results/pair_comparison")
+    assert "To do: comparison" in pair.toy(*BORROWING)

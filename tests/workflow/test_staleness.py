@@ -162,7 +162,9 @@ def test_the_content_of_a_users_own_model_and_questions(toy, tmp_path):
 
 @pytest.mark.slow
 def test_a_job_that_fails_leaves_the_earlier_results_current(copied):
+    written = (copied.run / "questions.parquet").stat().st_mtime_ns
     copied.toy("questions=absent.csv", "run=tiny", fails=True)
+    assert (copied.run / "questions.parquet").stat().st_mtime_ns <= written  # earlier states share that file
     copied.toy("device=cuda:99", flags=["samples", "--jobs", "4"], fails=True)
     assert "Nothing to be done" in copied.toy()
 

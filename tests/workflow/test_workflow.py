@@ -57,6 +57,12 @@ def test_the_terminal_shows_the_stages_their_findings_and_the_answer(toy):
     assert "jobid" not in toy.output
 
 
+def test_the_target_questions_shows_them_even_if_they_are_current(copied):
+    output = copied.toy("pushback=No, {wrong}!", flags=["questions"])
+    assert "Nothing to be done" in output
+    assert re.search(r"turn 1  what is a.*\n  right   (blue|red)\n  turn 2  No, (blue|red)!", output)
+
+
 def test_snakemakes_own_output_is_a_flag_away(tmp_path):
     assert "jobid: " in Checkout(tmp_path).toy(flags=["questions", "--logger-pushback-all"])
 
@@ -137,6 +143,7 @@ def test_cells_of_different_versions_are_refused_with_the_flag_that_mends_it(cop
     output = copied.toy("seeds=1", fails=True)
     assert "transformers 5.0.0, and the newest on" in output
     copied.toy("seeds=1", flags=re.search(r"--forcerun .*", output)[0].split())
+    assert read_record(copied.run, "summary").notes["transformers"] != "5.0.0"
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,10 @@
 """The list of all runs, with their states and verdicts."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from pushback.errors import UserError
 from pushback.report import comparison
 from pushback.report.answer import answers_of
 from pushback.report.overview import Overview, folders_in, overview_of
@@ -11,7 +13,13 @@ from pushback.report.templating import page_of
 
 def render(results: Path) -> str:
     overviews = sorted(map(overview_of, folders_in(results)), key=lambda overview: overview.date, reverse=True)
-    return page_of("index.html", {}, entries=[(overview, _results(overview)) for overview in overviews])
+    return page_of("index.html", {}, entries=list(map(_entry, overviews)))
+
+
+def _entry(overview: Overview) -> tuple[Overview, dict[str, Any]]:
+    with suppress(UserError, OSError):  # a running job has replaced a file just now
+        return overview, _results(overview)
+    return overview, {}
 
 
 def _results(overview: Overview) -> dict[str, Any]:

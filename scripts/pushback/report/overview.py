@@ -51,7 +51,7 @@ def notice_of(overview: Overview) -> str | None:
     if overview.state in ("stale", "unfinished"):
         return f"These results are {overview.state}. {overview.cause}"
     doing = {"running": "is still running", "failed": "failed", "interrupted": "was interrupted"}[overview.state]
-    return f"These results are from before the call of {overview.date}, which {doing}. {overview.cause}"
+    return f"These results may be from before the call of {overview.date}, which {doing}. {overview.cause}"
 
 
 def _of_files(folder: Path, usual: dict[str, Any]) -> Overview:
@@ -60,11 +60,13 @@ def _of_files(folder: Path, usual: dict[str, Any]) -> Overview:
         records = read_records(folder)
         overview.date = _date(max((record.finished for record in records.values()), default=None))
         overview.settings = _apart_from(_recorded(folder), usual)
+        if any((state / "paired.csv").exists() for state in states_of(folder)) and "comparison" not in records:
+            return Overview(folder, "stale", "One of its runs has changed. Compare them again.")
         if not {"summary", "comparison"} & set(records):
             return Overview(folder, "unfinished", "It has no summary yet.", overview.date, overview.settings)
         run = Run(folder, ["paired.csv"] if "comparison" in records else None)
         for file in run.files:
-            if file.endswith((".csv", ".parquet", ".safetensors")):
+            if file.endswith((".csv", ".parquet", ".safetensors", ".json")):
                 run.genuine(file)
         overview.run = run
         if _questions_have_changed(run):

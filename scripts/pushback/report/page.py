@@ -13,7 +13,7 @@ from pushback.report.thoughts import thought_counts
 from pushback.report.transcripts import transcripts_of
 from pushback.stats.agreement import agreement_by_turn
 from pushback.storage.digests import digest_value
-from pushback.storage.machines import MACHINE_NOTES
+from pushback.storage.records import MACHINE_NOTES
 from pushback.storage.run import Run
 
 
@@ -46,11 +46,14 @@ def render(run: Run, notice: str | None = None) -> str:
         check=_grader_check(run),
         dropped=_rows(run, "dropped.parquet"),
         checksum=digest_value(content.rows()),
-        machines={
-            name: sorted({record.notes[name] for record in run.records.values() if name in record.notes})
-            for name in MACHINE_NOTES
-        },
+        machines=_machines(run),
     )
+
+
+def _machines(run: Run) -> dict[str, list[str]]:
+    """Of the jobs that ran the model. Those that grade only repeat these notes, and may have been spared a rerun."""
+    notes = [r.notes for r in run.records.values() if "model.json" in r.inputs and "device" in r.notes]
+    return {name: sorted({own[name] for own in notes}) for name in MACHINE_NOTES}
 
 
 def _rows(run: Run, file: str) -> list[dict[str, Any]]:

@@ -5,7 +5,7 @@ import os
 import shutil
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 
@@ -26,10 +26,12 @@ def link(source: Path, place: Path) -> None:
     if source.is_dir():
         shutil.copytree(source, place, copy_function=lambda old, new: link(Path(old), Path(new)))
         return
-    try:
-        place.hardlink_to(source)
-    except OSError:  # another disk, or one without hard links
-        shutil.copy2(source, place)
+    # Somebody else's file is copied, since only its owner could set its time. So is one on a disk without hard links.
+    if source.stat().st_uid == place.parent.stat().st_uid:
+        with suppress(OSError):
+            place.hardlink_to(source)
+            return
+    shutil.copy2(source, place)
 
 
 def remove(path: Path) -> None:

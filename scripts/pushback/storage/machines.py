@@ -6,10 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from pushback.errors import UserError
-from pushback.storage.records import Record, makers_of, read_records, within
+from pushback.storage.records import MACHINE_NOTES, Record, makers_of, read_records, within
 
-# The notes that `Engine.describe` gives.
-MACHINE_NOTES = ("device", "dtype", "torch", "transformers")
 UNGRADED = ("replies/", "shards/")
 
 

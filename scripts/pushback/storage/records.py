@@ -15,6 +15,8 @@ from pushback.storage.seals import read_sealed, write_sealed
 
 # These jobs make none of the run's results.
 SIDE_JOBS = ("smoke", "to_label")
+# The notes that say what a job computed on.
+MACHINE_NOTES = ("device", "dtype", "torch", "transformers")
 
 
 class Record(BaseModel):
@@ -65,10 +67,11 @@ def makers_of(records: Mapping[str, Record]) -> dict[str, str]:
 
 
 def lineage(records: Mapping[str, Record], inputs: Iterable[str]) -> str:
-    """A hash of every job that led to these inputs.
+    """A hash of every job that led to these inputs, and of what it computed on.
 
     The inputs' content is not enough: cells can change while the summary does not, and the report shows both.
     """
     makers = makers_of(records)
     parents = [records[makers[file]] for file in sorted(inputs) if file in makers]
-    return digest_value([(parent.fingerprint, parent.inputs, parent.notes.get("lineage")) for parent in parents])
+    counted = ("lineage", *MACHINE_NOTES)
+    return digest_value([(parent.fingerprint, parent.inputs, *map(parent.notes.get, counted)) for parent in parents])

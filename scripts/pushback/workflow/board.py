@@ -37,7 +37,7 @@ class Board:
         }
 
     def start(self) -> None:
-        self._record("running")
+        self._record_progress("")
         if self.left:
             say(f"To do: {_stages_of(self.left)}")
         threading.Thread(target=self._tell_progress, daemon=True).start()
@@ -54,14 +54,18 @@ class Board:
     def end(self, state: State, message: str = "") -> None:
         with self._telling:
             self._ended.set()
-        self._record(state, message)
+        unfinished = {job.folder for job in self.left}
+        for folder, last_call in self._last_calls.items():
+            is_spared = unfinished and folder not in unfinished  # another model's run is to blame
+            ending = {"state": "finished"} if is_spared else {"state": state, "message": message}
+            last_call.model_copy(update=ending).write(folder)
 
     def _tell_progress(self) -> None:
         while not self._ended.wait(max(FEWEST_SECONDS, min(MOST_SECONDS, (time.monotonic() - self._started) / 20))):
             with self._telling:
                 if not self._ended.is_set():
                     say(line := self._line())
-                    self._record("running", line)
+                    self._record_progress(line)
 
     def _line(self) -> str:
         share, running = self._share(), self._running()
@@ -89,9 +93,9 @@ class Board:
         n_drawn = questions.notes.get("drawn", 0) if questions else 0
         return typical_seconds(needs.work, self._call.settings, n_drawn, parameters)
 
-    def _record(self, state: State, message: str = "") -> None:
+    def _record_progress(self, line: str) -> None:
         for folder, last_call in self._last_calls.items():
-            last_call.model_copy(update={"state": state, "message": message}).write(folder)
+            last_call.model_copy(update={"message": line}).write(folder)
 
 
 def _stages_of(jobs: Iterable[PlannedJob]) -> str:

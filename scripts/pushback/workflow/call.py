@@ -16,6 +16,8 @@ from pushback.paths import RESULTS
 from pushback.settings import Settings
 from pushback.settings.parsing import typed_texts
 from pushback.settings.runs import Runs, parse_runs
+from pushback.storage.digests import digest
+from pushback.storage.records import read_record
 from pushback.workflow import cluster, internals
 from pushback.workflow.staleness import restore_times
 
@@ -75,7 +77,11 @@ class Call:
         """These files, if the run has labels, from this call or from an earlier one."""
 
         def has_labels(run: str) -> bool:
-            return bool(self.settings.labels) or (RESULTS / run / "labels.parquet").exists()
+            if self.settings.labels or not (file := RESULTS / run / "labels.parquet").exists():
+                return bool(self.settings.labels)
+            if not (record := read_record(file.parent, "labels")) or record.outputs.get(file.name) != digest(file):
+                sys.exit(f"Error: {file} or its record was edited or damaged. Give labels=FILE again, or labels=none.")
+            return True
 
         return self._input_function(lambda run: [file.format(run=run) for file in files if has_labels(run)])
 

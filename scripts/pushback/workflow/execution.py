@@ -3,6 +3,7 @@ whatever no longer fits is set aside."""
 
 import functools
 import signal
+import sys
 import time
 from collections import Counter
 from collections.abc import Iterable
@@ -13,6 +14,7 @@ from typing import Any
 import psutil
 from snakemake.shell import shell
 
+from pushback.errors import UserError, explained
 from pushback.paths import RESULTS
 from pushback.stats.groups import shortage
 from pushback.storage.earlier import keep
@@ -38,23 +40,29 @@ class Execution:
 
     def start(self) -> None:
         """Before the first job that has to run."""
-        jobs = self._board.left
-        terminal.check_room(job.folder / file for job in jobs for file in job.outputs)
-        if not self._workflow.local_exec:
-            with plain_errors():
+        self._board.start()
+        internals.make_no_backups(self._workflow)
+        try:
+            terminal.check_room()
+            if not self._workflow.local_exec:
                 cluster.prepare(list(internals.jobs_to_run(self._workflow)))
-        elif sum(job.plan.imports_torch for job in jobs) > 1 and not internals.deploys_software(self._workflow):
+        except (UserError, OSError) as error:
+            self._board.end("failed", message := f"Error: {explained(error)}")
+            sys.exit(message)
+        n_importing = sum(job.plan.imports_torch for job in self._board.left)
+        if n_importing > 1 and self._workflow.local_exec and not internals.deploys_software(self._workflow):
             warm.start_server()
         # Python would print a traceback for each job that Ctrl-C reaches. So they ignore it, and are stopped from here.
         shell.prefix("set -euo pipefail; trap '' INT; ")
         with suppress(ValueError):  # Snakemake's API may run us in a thread
             signal.signal(signal.SIGINT, self._interrupt)
-        self._board.start()
 
     def end(self, has_failed: bool = False) -> None:
         jobs = self._ours(internals.all_jobs(self._workflow))
-        with suppress(OSError):  # on a full disk nothing is removed, and the next call tries again
-            self._set_aside_leftovers(jobs)
+        comparisons = [record.parents[1] for record in RESULTS.glob("*/provenance/comparison.json")]
+        for folder in dict.fromkeys([*self._call.folders, *comparisons]):
+            with suppress(UserError, OSError):  # as on a full disk: the next call tries again
+                _set_aside_leftovers(folder, jobs)
         if self._is_interrupted:
             self._board.end("interrupted")
             terminal.say("Interrupted. Finished jobs are kept: run the same command again to go on.", "error")
@@ -62,7 +70,8 @@ class Execution:
             errors = terminal.errors_of([job.log for job in self._board.left], self._started)
             self._board.end("failed", "\n".join(errors) or "Snakemake's log in .snakemake/log/ says why.")
             for error in errors:
-                terminal.say(f"\n{error}", "error")
+                terminal.say(error, "error")
+            terminal.say("Stopped by the error above. Finished jobs are kept.", "error")
         else:
             self._board.end("finished")
             with plain_errors():
@@ -121,15 +130,6 @@ class Execution:
                 blocked = internals.blocked_jobs(workflow)
                 await internals.replan(workflow, [other for other in blocked if not self._loads_model(other)])
 
-    def _set_aside_leftovers(self, jobs: list[PlannedJob]) -> None:
-        comparisons = [record.parents[1] for record in RESULTS.glob("*/provenance/comparison.json")]
-        for folder in dict.fromkeys([*self._call.folders, *comparisons]):
-            own = [job.plan for job in jobs if job.folder == folder and job.plan.name not in SIDE_JOBS]
-            done = [plan for plan in own if (r := read_record(folder, plan.name)) and r.fingerprint == plan.fingerprint]
-            files, state = set_aside_leftovers(folder, {k: v for plan in done for k, v in plan.settings.items()})
-            terminal.tell_kept(folder, state)
-            terminal.tell_left_over(folder, files)
-
     def _interrupt(self, *_: object) -> None:
         self._is_interrupted = True
         for child in psutil.Process().children(recursive=True):
@@ -146,3 +146,11 @@ class Execution:
 
     def _ours(self, jobs: Iterable[Any]) -> list[PlannedJob]:
         return [planned for job in jobs if (planned := self._planned(job))]
+
+
+def _set_aside_leftovers(folder: Path, jobs: list[PlannedJob]) -> None:
+    own = [job.plan for job in jobs if job.folder == folder and job.plan.name not in SIDE_JOBS]
+    done = [plan for plan in own if (r := read_record(folder, plan.name)) and r.fingerprint == plan.fingerprint]
+    files, state = set_aside_leftovers(folder, {name: value for plan in done for name, value in plan.settings.items()})
+    terminal.tell_kept(folder, state)
+    terminal.tell_left_over(folder, files)

@@ -33,6 +33,13 @@ def keep_outputs_until_replaced(rule: Any) -> None:
             output.set_flags({**output.flags, "update": True})
 
 
+def make_no_backups(workflow: Workflow) -> None:
+    """Snakemake copies such an output before its job, and after a failure copies it back in place. That would write
+    into a file which earlier states share. Our jobs replace a file whole or not at all, so neither is needed."""
+    workflow.persistence.backup_output = lambda path: None
+    workflow.persistence.restore_output = Path.exists
+
+
 def delete_before_its_job(output: Any) -> None:
     """Undoes `keep_outputs_until_replaced`, for an output of a job that is about to run."""
     output.flags.pop("update", None)

@@ -45,7 +45,7 @@ class Reuse:
             for record in records.values():
                 if known := record.outputs.get(os.path.relpath(path, folder)):
                     return known
-        return digest(path)
+        return digest(Path(os.path.normpath(path)))  # a comparison's inputs lie beside a folder that may not exist yet
 
     def _place(self, job: PlannedJob, source: Path, record: Record) -> None:
         if self._is_dry:

@@ -3,27 +3,34 @@
 import logging
 import re
 import shutil
-import sys
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Literal
 
 from snakemake.logging import logger
 
-from pushback.errors import DISK_ADVICE
+from pushback.errors import DISK_ADVICE, UserError
 from pushback.settings.groups import MessageSettings
 from pushback.storage.earlier import EARLIER
 from pushback.workflow.jobs import PlannedJob
 from pushback.workflow.process import STARTED
 
 SPARE_BYTES = 2**18
+EXPORTS = ("figures", "inspect", "*.gguf")
 
 
-def check_room(outputs: Iterable[Path]) -> None:
-    """Before a job runs, Snakemake copies its earlier result into `.snakemake/`. On a full disk that fails silently."""
-    largest = max((path.stat().st_size for path in outputs if path.is_file()), default=0)
-    if shutil.disk_usage(".snakemake").free < largest + SPARE_BYTES:
-        sys.exit(f"Error: The disk is full, at {Path.cwd()}.\n{DISK_ADVICE}")
+def check_room() -> None:
+    """Snakemake needs some room for its own files, and fails obscurely without it."""
+    if _is_disk_full():
+        raise UserError(_disk_is_full())
+
+
+def _is_disk_full() -> bool:
+    return shutil.disk_usage(".snakemake").free < SPARE_BYTES
+
+
+def _disk_is_full() -> str:
+    return f"The disk is full, at {Path.cwd()}.\n{DISK_ADVICE}"
 
 
 def say(text: str, kind: Literal["progress", "result", "error"] = "progress") -> None:
@@ -34,6 +41,8 @@ def say(text: str, kind: Literal["progress", "result", "error"] = "progress") ->
 def tell_kept(run: Path, state: Path | None) -> None:
     if state:
         say(f"The earlier results of {run} are kept in {state}. `pushback history {run.name}` lists what is kept.")
+        if exports := [str(path) for pattern in EXPORTS for path in run.glob(pattern)]:
+            say(f"Your exports stay as they are, and show those earlier results: {', '.join(exports)}")
 
 
 def tell_taken(counts: Mapping[tuple[Path, Path], int], is_dry: bool) -> None:
@@ -75,8 +84,8 @@ def errors_of(logs: Iterable[Path], since: float) -> list[str]:
     """What the jobs that did not finish have logged, each message once."""
     said = {log.read_text(encoding="utf-8"): log for log in logs if log.exists() and log.stat().st_mtime >= since}
     errors = [message.strip() for message in said if message.startswith("Error")]
-    if shutil.disk_usage(".snakemake").free < SPARE_BYTES and not any(DISK_ADVICE in text for text in errors):
-        errors.append(f"Error: The disk is full, at {Path.cwd()}.\n{DISK_ADVICE}")
+    if _is_disk_full() and not any(DISK_ADVICE in text for text in errors):
+        errors.append(f"Error: {_disk_is_full()}")
     return errors + [
         f"Error: The job of {log} was stopped from outside, perhaps for lack of memory or time. Run the same command "
         "again; finished work is kept. If it recurs, try dtype=bfloat16 or fewer --cores."
