@@ -21,6 +21,7 @@ SAID_OF_ANY_FAILURE = (
     "CalledProcessError",
     "Exiting because a job",
     "At least one job did not complete",
+    "Restored previous version",
 )
 WORTH_SHOWING = ("Nothing to be done", "Trying to restart", "Creating conda environment", "Waiting at most")
 
