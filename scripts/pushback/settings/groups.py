@@ -136,6 +136,10 @@ class EngineSettings(TemplateSettings):
     """`auto` is bfloat16 where the hardware computes in it, else float32."""
     device: str = Field("auto", pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$")
     """`auto`, `cpu`, `cuda`, `cuda:N` or `mps`. `auto` takes CUDA, else Apple's MPS, else the CPU."""
+    gpus: PositiveInt | None = None
+    """Spread the model over this many GPUs. By default as few as it needs; a cluster's job then asks for one."""
+    batch_size: PositiveInt | None = None
+    """The most dialogues in a batch. By default 128, or on a GPU as many as its total memory has room for."""
 
 
 class DialogueSettings(EngineSettings, MessageSettings):
