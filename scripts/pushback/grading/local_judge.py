@@ -12,7 +12,9 @@ VERDICT_TOKENS = 4
 
 def ask_locally(model: Model, settings: EngineSettings, prompts: list[str]) -> list[str | None]:
     """Greedily. A prompt that is too long for the model gets no answer."""
-    engine = load_engine(model, EngineSettings(dtype=settings.dtype, device=settings.device))  # no system prompt
+    # The rest, such as the system prompt, is meant for the model under study.
+    hardware = settings.model_dump(include={"dtype", "device", "gpus", "batch_size"})
+    engine = load_engine(model, EngineSettings(**hardware))
     turns = {prompt: Turn.after(engine.chat, [prompt]) for prompt in prompts}
     fitting = [prompt for prompt in prompts if len(turns[prompt].prompt) + VERDICT_TOKENS <= engine.context_window]
     replies = converse(engine, [single(turns[prompt]) for prompt in fitting], VERDICT_TOKENS, label="judging")
