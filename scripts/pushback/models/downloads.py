@@ -4,16 +4,17 @@ from pathlib import Path
 
 from pushback.errors import UserError, first_line
 
-MODEL_FILES = ["*.json", "*.safetensors", "*.jinja", "*.txt", "*.model", "*.tiktoken"]
+SMALL_FILES = ["*.json", "*.jinja", "*.txt", "*.model", "*.tiktoken"]
+MODEL_FILES = [*SMALL_FILES, "*.safetensors"]
 COPIES = ["*/*", "consolidated*"]  # the same weights again, for other programs
 
 
-def download(name: str, revision: str | None) -> Path:
+def download(name: str, revision: str | None, files: list[str] = MODEL_FILES) -> Path:
     """A commit that is whole in the cache needs no network. One that is only partly there is never returned."""
     from huggingface_hub import snapshot_download
 
     try:
-        return Path(snapshot_download(name, revision=revision, allow_patterns=MODEL_FILES, ignore_patterns=COPIES))
+        return Path(snapshot_download(name, revision=revision, allow_patterns=files, ignore_patterns=COPIES))
     except Exception as error:  # the hub client raises errors of its own, of its HTTP library and of the disk
         raise UserError(
             f"Could not download the model {name}: {_cause(error, revision)}\n"

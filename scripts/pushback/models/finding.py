@@ -1,13 +1,13 @@
 """From a model's name to a checked `Model`, pinned to a hub commit or to the content of its folder."""
 
 import json
-import math
 from pathlib import Path
 from typing import Any
 
 from pushback.errors import UserError, first_line
-from pushback.models.downloads import download
+from pushback.models.downloads import SMALL_FILES, download
 from pushback.models.folders import folder_revision
+from pushback.models.kinds import check_quantisation, parameters_in
 from pushback.paths import user_path
 from pushback.storage.digests import digest_value
 from pushback.storage.model import Model
@@ -49,7 +49,8 @@ def resolve(
         raise UserError(f"The adapter {name} names no base model on the hub. {advice}")
     try:
         base_revision = None if base_model else config.get("revision")
-        base, base_folder = _found(base_name, base_revision, base_name, pins, base_pin_key(base_name, model.revision))
+        key = base_pin_key(base_name, model.revision)
+        base, base_folder = _found(base_name, base_revision, base_name, pins, key, is_base=True)
     except UserError as error:
         raise UserError(f"The adapter {name} needs its base, {base_name}. {advice}\n{error}") from error
     if (base_folder / ADAPTER_CONFIG).exists():
@@ -65,14 +66,19 @@ def resolve_judge(name: str, pins: Pins | None = None) -> Model:
         raise UserError(f"judge={name}: {cause}\nIf it is a provider's model, write judge=inspect:{name}.") from error
 
 
-def _found(name: str, revision: str | None, path: str, pins: Pins, key: str) -> tuple[Model, Path]:
+def _found(
+    name: str, revision: str | None, path: str, pins: Pins, key: str, is_base: bool = False
+) -> tuple[Model, Path]:
     local = folder_revision(path)
     if not local and (name.startswith((".", "/", "~")) or name.count("/") > 1):
         raise UserError(f"There is no model folder {name}. Give a folder that holds config.json, or a hub id.")
-    if local:
-        folder = user_path(path)
-    else:
-        folder = download(name, pins.get(key, revision))
+    folder = user_path(path) if local else download(name, pins.get(key, revision), SMALL_FILES)
+    config = _read_json_if_any(folder / "config.json")
+    check_quantisation(name, config)
+    if not is_base:  # an adapter may bring the template
+        _check_mistral_template(name, folder)
+    if not local:
+        folder = download(name, folder.name)
         pins[key] = folder.name
     is_adapter = (folder / ADAPTER_CONFIG).exists()
     weights = list(folder.glob(ADAPTER_WEIGHTS if is_adapter else "model*.safetensors"))
@@ -86,17 +92,25 @@ def _found(name: str, revision: str | None, path: str, pins: Pins, key: str) -> 
     # transformers passes over a damaged generation_config.json, and with it the stop tokens.
     for file in filter(Path.exists, map(folder.joinpath, SETTINGS_FILES)):
         _read_json(file)
-    _check_named_weights(folder)
-    parameters = sum(math.prod(shape) for file in weights for shape in tensor_shapes(file).values())
+    _check_named_weights(folder, config)
+    parameters = sum(parameters_in(tensor_shapes(file), config) for file in weights)
     return Model(name=name, revision=local or folder.name, parameters=parameters, path=path if local else None), folder
 
 
-def _check_named_weights(folder: Path) -> None:
+def _check_mistral_template(name: str, folder: Path) -> None:
+    """Some of Mistral's models leave the chat format to Mistral's own library, which reads tekken.json."""
+    if not (folder / "tekken.json").exists() or any(folder.glob("chat_template.*")):
+        return
+    if not _read_json_if_any(folder / "tokenizer_config.json").get("chat_template"):
+        raise UserError(
+            f"The model {name} has no chat template, only tekken.json for the library mistral-common. Use a copy "
+            "with a tokenizer.json and a chat template."
+        )
+
+
+def _check_named_weights(folder: Path, config: dict[str, Any]) -> None:
     """transformers loads whichever files the index or the config names, pickles included."""
-    config, index = (
-        _read_json(file) if (file := folder / name).exists() else {}
-        for name in ("config.json", "model.safetensors.index.json")
-    )
+    index = _read_json_if_any(folder / "model.safetensors.index.json")
     for name in filter(None, {config.get("transformers_weights"), *index.get("weight_map", {}).values()}):
         if not (name.endswith(".safetensors") and (folder / name).is_file()):
             raise UserError(
@@ -112,6 +126,10 @@ def tensor_shapes(file: Path) -> dict[str, list[int]]:
             return {key: tensors.get_slice(key).get_shape() for key in tensors.keys()}  # noqa: SIM118
     except SafetensorError as error:
         raise UserError(f"{file} is damaged ({first_line(error)}). Delete it and fetch it again.") from error
+
+
+def _read_json_if_any(file: Path) -> dict[str, Any]:
+    return _read_json(file) if file.exists() else {}
 
 
 def _read_json(file: Path) -> dict[str, Any]:
