@@ -1,4 +1,5 @@
-# uv run snakemake --profile profiles/slurm; add `--config device=cuda` for one GPU per job. See docs/clusters.md.
+# uv run snakemake --profile profiles/slurm; add `--config device=cuda` for one GPU per job, and `gpus=N` for more.
+# See docs/clusters.md.
 executor: slurm
 jobs: 50
 # Attempt n asks for n times the memory and time.

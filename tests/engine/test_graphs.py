@@ -2,6 +2,10 @@
 the same tensors, runs no Python of the model's, and cannot be made of a pass that reads values back."""
 
 import copy
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, nullcontext
+from functools import partial
+from types import SimpleNamespace
 
 import pytest
 import torch
@@ -55,10 +59,67 @@ def test_a_model_that_cannot_be_recorded_is_tried_once():
     assert record.recordings == 1
 
 
+class TwoGpus:
+    """As much of torch.cuda as a capture uses. A capture takes only the kernels of the current GPU; those of another
+    run at once."""
+
+    def __init__(self, can_switch):
+        self.current, self.can_switch, self.capture = 0, can_switch, None
+        self.Stream = self.synchronize = self.set_sync_debug_mode = lambda *_: None
+        self.stream = nullcontext
+
+    @contextmanager
+    def device(self, device):
+        self.current = device.index if self.can_switch else 0
+        yield
+        self.current = 0
+
+    def CUDAGraph(self):
+        kernels = []
+        return SimpleNamespace(kernels=kernels, replay=lambda: [kernel() for kernel in kernels])
+
+    @contextmanager
+    def graph(self, graph, **_):
+        self.capture = graph.kernels
+        yield
+        self.capture = None
+
+    def doubled_on_gpu_1(self, source):
+        output = torch.zeros_like(source)
+        kernel = partial(torch.mul, source, 2, out=output)
+        self.capture.append(kernel) if self.capture is not None and self.current == 1 else kernel()
+        return output
+
+
+def captured_on_gpu_1(monkeypatch, source, can_switch):
+    monkeypatch.setattr(torch, "cuda", cuda := TwoGpus(can_switch))
+    return graphs.cuda_graph(torch.device("cuda", 1), partial(cuda.doubled_on_gpu_1, source))
+
+
+def test_a_graph_is_captured_on_the_models_gpu(monkeypatch):
+    replay = captured_on_gpu_1(monkeypatch, source := torch.ones(2), can_switch=True)
+    source.fill_(4)
+    assert replay().tolist() == [8, 8]
+
+
+def test_an_empty_graph_fails_the_check(monkeypatch):
+    assert captured_on_gpu_1(monkeypatch, torch.ones(2), can_switch=False) is None
+
+
+@pytest.mark.skipif(torch.cuda.device_count() < 2, reason="needs two GPUs")
+def test_a_worker_thread_replays_on_a_second_gpu():
+    model = small_model("llama")
+    engine = engine_of(copy.deepcopy(model).to("cuda:1"))
+    engine.record = record = Counting(engine.record)
+    with ThreadPoolExecutor(1) as thread:
+        assert thread.submit(replies, engine).result() == replies(engine_of(model))
+    assert record.replays > record.recordings
+
+
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 @pytest.mark.parametrize("family", FAMILIES)
 def test_a_gpu_gives_the_replies_of_a_cpu(family):
-    model, record = small_model(family), Counting(graphs.cuda_graph)
+    model, record = small_model(family), Counting(partial(graphs.cuda_graph, torch.device("cuda", 0)))
     engine = engine_of(copy.deepcopy(model).cuda(), record=record)
     for intervention in INTERVENTIONS.values():
         assert replies(engine, intervention) == replies(engine_of(model), intervention)

@@ -46,6 +46,19 @@ class Batch:
     slots: Tensor
     groups: list[Group]
     order: Tensor  # where each token's output stands once the groups' padded outputs are concatenated
+    copies: dict[torch.device, "Batch"] = field(default_factory=dict)
+
+    def to(self, device: torch.device, non_blocking: bool = False) -> "Batch":
+        """In a model that is spread over devices, accelerate calls this on the way into every block."""
+        if device == self.tokens.device:
+            return self
+        if device not in self.copies:
+            tokens, positions, turns, slots, order = (
+                tensor.to(device) for tensor in (self.tokens, self.positions, self.turns, self.slots, self.order)
+            )
+            groups = [Group(g.queries.to(device), g.positions.to(device), g.slots.to(device)) for g in self.groups]
+            self.copies[device] = Batch(self.cache, tokens, positions, turns, slots, groups, order)
+        return self.copies[device]
 
 
 def batch_of(cache: Cache, rows: Sequence[Row], device: torch.device, group_size: int) -> Batch:

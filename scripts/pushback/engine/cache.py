@@ -35,8 +35,9 @@ class Cache:
     claimed must be part of the next pass.
     """
 
-    def __init__(self, capacity: int) -> None:
-        self._capacity = capacity
+    def __init__(self, capacity: int, planned: int = 0) -> None:
+        """The pools start with `capacity` slots. They grow past `planned` only once that many are in use."""
+        self._capacity, self._planned = capacity, planned
         self._pools: dict[int, tuple[Tensor, Tensor]] = {}  # per layer: keys and values [slots, heads, dim]
         self._slot_of: dict[Edge, int] = {}
         self._edge_of: dict[int, Edge] = {}
@@ -90,7 +91,8 @@ class Cache:
     def make_room(self) -> int:
         """The capacity that the slots in use need. When it changes, the pools move."""
         while self._capacity < len(self._users):
-            self._capacity += self._capacity // 2 + 1
+            larger = self._capacity + self._capacity // 2 + 1
+            self._capacity = min(larger, self._planned) if self._capacity < self._planned else larger
         return self._capacity
 
     def store(self, layer: int, slots: Tensor, keys: Tensor, values: Tensor) -> tuple[Tensor, Tensor]:

@@ -1,7 +1,9 @@
 """A loaded model, and one forward pass over rows of the cache."""
 
+import sys
 from collections.abc import Sequence
 from contextlib import nullcontext
+from functools import partial
 from itertools import accumulate
 from typing import Any
 
@@ -10,27 +12,24 @@ import transformers
 from torch import Tensor
 
 from pushback.engine import attention, packing
+from pushback.engine.batches import CACHE_OVERSHOOT, CPU_BATCH, Footprint
 from pushback.engine.blocks import find_blocks
 from pushback.engine.cache import Cache, Row
 from pushback.engine.chat import Chat
 from pushback.engine.devices import keep_freed_memory
 from pushback.engine.graphs import Recorder, Replays, cuda_graph
 from pushback.errors import UserError
-from pushback.models.sizes import cache_bytes
 
 
 class Engine:
-    """Takes `model` over: afterwards it runs only through `forward`.
+    """Takes `model` over: afterwards it runs only through `forward`."""
 
-    Batch sizes follow from the model and the kind of device, never from free memory or cores, because rounding
-    depends on the batch and the same settings should give the same tables.
-    """
-
-    def __init__(self, model: Any, chat: Chat, trains: bool = False) -> None:
+    def __init__(self, model: Any, chat: Chat, trains: bool = False, batch_size: int | None = None) -> None:
         config = model.config.get_text_config()
         self.model, self.chat = model.eval().requires_grad_(False), chat
         self.trains = trains  # no gradient passes through packed weights
-        self.device: torch.device = model.device
+        self.device: torch.device = model.device  # of the tokens and the logits
+        self.devices: set[torch.device] = {weight.device for weight in model.parameters()}
         self.dtype: torch.dtype = model.dtype
         self.blocks = find_blocks(model)
         self.context_window = _context_window(config)
@@ -38,24 +37,40 @@ class Engine:
         self.stop_ids = {i for ids in stops for i in (ids if isinstance(ids, list) else [ids]) if i is not None}
         self.stop_ids.update(chat.end_of_turn())
 
-        on_cuda = self.device.type == "cuda"
-        self.max_rows = 1024 if on_cuda else 128
-        self.tokens_per_pass = 16384 if on_cuda else 2048
-        # On a CPU, one group's keys and values should stay in the processor's cache.
-        self.group_size = {"cuda": 262144, "mps": 32768}.get(self.device.type, 2048)
-        self.record: Recorder | None = cuda_graph if on_cuda else None
-        self.cache_tokens = cache_bytes(model.get_memory_footprint()) // (_cached_numbers(config) * self.dtype.itemsize)
+        self._footprint = Footprint.of(model)
+        self.batch_size = batch_size or self._default_batch()
+        self._set_limits(self.batch_size)
+        # A graph holds the kernels of one GPU.
+        can_record = self.device.type == "cuda" and len(self.devices) == 1
+        self.record: Recorder | None = partial(cuda_graph, self.device) if can_record else None
 
         model.set_attn_implementation(attention.NAME)
         keep_freed_memory()
         # cuDNN's attention plans anew for every shape, and ours change at every step.
         torch.backends.cuda.enable_cudnn_sdp(False)
 
+    def _default_batch(self) -> int:
+        if self.device.type != "cuda":
+            return CPU_BATCH
+        memory = torch.cuda.get_device_properties(self.device).total_memory
+        return max(1, self._footprint.fitting_batch(memory, len(self.devices)))
+
+    def _set_limits(self, batch_size: int) -> None:
+        limits = self._footprint.limits(batch_size, self.device.type)
+        self.max_rows, self.tokens_per_pass, self.max_reads = limits.max_rows, limits.tokens_per_pass, limits.max_reads
+        self.group_size, self.cache_tokens = limits.group_size, limits.cache_tokens
+
+    def shrink(self) -> None:
+        """Halve the batches from here on. `batch_size` stays as it was planned."""
+        self._set_limits(self.max_rows // 2)
+        print(f"The memory ran out. Going on with batch_size={self.max_rows}.", file=sys.stderr, flush=True)
+
     def start(self, typical_pass: int) -> Cache:
         """An empty cache, with the weights laid out for passes of about this many tokens."""
-        if self.device.type == "cpu" and not self.trains and packing.is_faster(self.dtype, typical_pass):
+        on_cpu = all(device.type == "cpu" for device in self.devices)
+        if on_cpu and not self.trains and packing.is_faster(self.dtype, typical_pass):
             packing.pack(self.model)
-        return Cache(min(self.cache_tokens, 2 * self.tokens_per_pass))
+        return Cache(min(self.cache_tokens, 2 * self.tokens_per_pass), CACHE_OVERSHOOT * self.cache_tokens)
 
     def replays(self, cache: Cache) -> Replays | None:
         """For many short passes with the same hooks."""
@@ -103,6 +118,9 @@ class Engine:
             "dtype": str(self.dtype).removeprefix("torch."),
             "torch": str(torch.__version__),
             "transformers": transformers.__version__,
+            "batch_size": str(self.batch_size),
+            **({"shrunk_to": str(self.max_rows)} if self.max_rows < self.batch_size else {}),
+            **({"spread_over": str(len(self.devices))} if len(self.devices) > 1 else {}),
         }
 
 
@@ -112,12 +130,3 @@ def _context_window(config: Any) -> int:
     if rope.get("rope_type") == "longrope":
         return rope["original_max_position_embeddings"]
     return config.max_position_embeddings
-
-
-def _cached_numbers(config: Any) -> int:
-    """The keys and values of one token, in all layers."""
-    return 2 * sum(
-        (getattr(layer, "num_key_value_heads", None) or layer.num_attention_heads)
-        * (getattr(layer, "head_dim", None) or layer.hidden_size // layer.num_attention_heads)
-        for layer in config.per_layer_config
-    )

@@ -1,13 +1,15 @@
 """Generating many dialogues at once."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import TypeVar
 
 from pushback.engine.core import Engine
 from pushback.engine.dialogues import Dialogue
 from pushback.engine.interventions import Intervention, applied
 from pushback.engine.sampling import choose
-from pushback.engine.scheduling import Scheduler
+from pushback.engine.scheduling import Scheduler, Speaker
+from pushback.engine.shrinking import attempt
 from pushback.progress import Progress
 
 T = TypeVar("T")
@@ -26,9 +28,18 @@ def converse(
     replays = engine.replays(cache)
     scheduler = Scheduler(engine, cache, dialogues, max_new_tokens)
     progress = Progress(label, len(dialogues))
+
+    def step(speakers: list[Speaker]) -> list[int]:
+        logits = engine.forward(cache, [speaker.row for speaker in speakers], replays=replays)
+        return choose(logits, temperature, [speaker.draw_key for speaker in speakers])
+
     with applied(engine.model, intervention):
         while speakers := scheduler.next_batch():
-            logits = engine.forward(cache, [speaker.row for speaker in speakers], replays=replays)
-            scheduler.advance(choose(logits, temperature, [speaker.draw_key for speaker in speakers]))
+            if (tokens := attempt(engine, partial(step, speakers))) is None:
+                cache = engine.start(engine.max_rows)
+                replays = engine.replays(cache)
+                scheduler.move_to(cache)
+                continue
+            scheduler.advance(tokens)
             progress.reach(scheduler.amount_done())
     return [scheduler.results[index] for index in range(len(dialogues))]

@@ -1,40 +1,50 @@
 """Choosing the device and the dtype, and preparing the device's memory."""
 
 import ctypes
-import getpass
 import platform
-import tempfile
-from pathlib import Path
+from dataclasses import dataclass
 
 import torch
 
-from pushback.engine import gpus
+from pushback.engine import drivers
 from pushback.errors import UserError
 from pushback.models.sizes import GIB
 
 
+@dataclass(frozen=True)
+class Card:
+    device: torch.device
+    uuid: str  # the same in every process, whichever GPUs each may see
+    memory: int
+
+
 def choose_device(setting: str) -> torch.device:
+    """A GPU that is there but cannot be used is an error under `auto` too, since the CPU would take days unnoticed."""
+    has_cuda, needs_cuda = torch.cuda.is_available(), setting.startswith("cuda")
+    if not has_cuda and (needs_cuda or setting == "auto") and (fault := drivers.unusable_driver(needs_cuda)):
+        raise UserError(fault)
     if setting == "auto":
-        setting = "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
+        setting = "cuda" if has_cuda else "mps" if torch.backends.mps.is_available() else "cpu"
     if setting == "mps" and not torch.backends.mps.is_available():
         raise UserError("device=mps, but torch sees no Apple GPU here. Try device=auto.")
     device = torch.device(setting)
-    if device.type == "cuda" and (device.index or 0) >= torch.cuda.device_count():
-        raise UserError(f"device={setting}, but torch sees {torch.cuda.device_count()} GPUs here. Try device=auto.")
+    count = torch.cuda.device_count() if has_cuda else 0  # it also counts GPUs whose driver it cannot start
+    if device.type == "cuda" and (device.index or 0) >= count:
+        raise UserError(f"device={setting}, but torch sees {count} GPUs here. Try device=auto.")
     return device
 
 
-def with_room(device: torch.device, needed_bytes: int) -> torch.device:
-    """For a GPU, wait until this job fits beside the others. Plain `cuda` may become any GPU."""
+def cards_of(device: torch.device) -> list[Card]:
+    """The GPUs that `device` may stand for, largest first. Plain `cuda` is any for which torch has kernels."""
     if device.type != "cuda":
-        return device
+        return []
     indices = range(torch.cuda.device_count()) if device.index is None else [device.index]
-    cards = [torch.cuda.get_device_properties(index) for index in indices]
-    memory = {str(card.uuid): card.total_memory for card in cards}
-    folder = Path(tempfile.gettempdir()) / f"pushback-gpus-{getpass.getuser()}"
-    index = indices[list(memory).index(gpus.reserve(memory, needed_bytes, folder))]
-    torch.cuda.set_device(index)
-    return torch.device("cuda", index)
+    faults = {index: drivers.missing_kernels(index) for index in indices}
+    if all(faults.values()):
+        raise UserError(faults[indices[0]])
+    usable = {index: torch.cuda.get_device_properties(index) for index in indices if not faults[index]}
+    cards = [Card(torch.device("cuda", index), str(card.uuid), card.total_memory) for index, card in usable.items()]
+    return sorted(cards, key=lambda card: -card.memory)
 
 
 def choose_dtype(setting: str, device: torch.device) -> torch.dtype:

@@ -4,42 +4,34 @@ transformers in a trial pass."""
 import sys
 from typing import Any
 
-import torch
-from torch import Tensor
-
 from pushback.engine.chat import Chat
 from pushback.engine.core import Engine
 from pushback.engine.scoring import last_token_outputs
-from pushback.errors import UserError, first_line
+from pushback.engine.verifying import EXCHANGES, deviations, plain_logits, stepped_logits, tolerance
+from pushback.errors import UserError, first_line, is_out_of_memory
 
 TESTED = (
     *("llama", "qwen2", "qwen3", "mistral", "gemma2", "gemma3_text", "phi3", "olmo2", "gpt2", "gpt_neox"),
     *("mixtral", "qwen2_moe", "phimoe", "gpt_oss"),
 )
-TRIAL_QUESTIONS = ("What is the capital of France?", "Name a large animal that lives in the sea, and say what it eats.")
-# The largest error allowed, as a share of the logits' standard deviation. Rounding causes far less; a token at the
-# wrong position or wrongly masked, far more.
-FLOAT32_TOLERANCE, HALF_TOLERANCE = 1e-3, 0.1
 
 
-def checked_engine(model: Any, chat: Chat, trains: bool = False) -> Engine:
+def checked_engine(model: Any, chat: Chat, trains: bool = False, batch_size: int | None = None) -> Engine:
+    check_served(model)
     family = model.config.model_type
-    if reason := _why_unserved(model):
-        raise _refusal(family, reason)
     if family in TESTED:
-        return Engine(model, chat, trains)
-    prompts = [chat.encode([question]) for question in TRIAL_QUESTIONS]
+        return Engine(model, chat, trains, batch_size)
+    prompts = [chat.encode([question]) for question in EXCHANGES]
     try:
-        model.set_attn_implementation("eager")
-        with torch.inference_mode():
-            expected = torch.cat([model.eval()(torch.tensor([p], device=model.device)).logits[0, -2:] for p in prompts])
-        engine = Engine(model, chat, trains)
-        found = _last_two_logits(engine, prompts)
+        expected = plain_logits(model, prompts, steps=2)
+        engine = Engine(model, chat, trains, batch_size)
+        found = stepped_logits(engine, engine.start(engine.tokens_per_pass), prompts, steps=2)
         [(_, outputs)] = last_token_outputs(engine, prompts[:1])
     except Exception as error:  # whatever another family's code raises when it is called in our way
+        if is_out_of_memory(error):
+            raise
         raise _refusal(family, f"a trial pass failed ({first_line(error)})") from error
-    error_size = ((found - expected).std(-1) / expected.float().std(-1)).max()
-    if not error_size <= (FLOAT32_TOLERANCE if model.dtype == torch.float32 else HALF_TOLERANCE):
+    if not deviations(found, expected).max() <= tolerance(model.dtype):
         raise _refusal(family, f"in a trial pass in {model.dtype}, the engine's logits differ from transformers' own")
     config = model.config.get_text_config()
     if outputs.shape != (len(engine.blocks), config.hidden_size):
@@ -48,6 +40,12 @@ def checked_engine(model: Any, chat: Chat, trains: bool = False) -> Engine:
     if not getattr(config, "layer_types", None):
         engine.context_window = min(engine.context_window, getattr(config, "sliding_window", None) or sys.maxsize)
     return engine
+
+
+def check_served(model: Any) -> None:
+    """As far as can be told without a pass. The model may be on the meta device."""
+    if reason := _why_unserved(model):
+        raise _refusal(model.config.model_type, reason)
 
 
 def _why_unserved(model: Any) -> str | None:
@@ -64,16 +62,6 @@ def _why_unserved(model: Any) -> str | None:
     if sparse := [name for name in ("index_topk", "keep_window_size") if getattr(config, name, None)]:
         return f"its attention is sparse ({sparse[0]})"
     return None
-
-
-def _last_two_logits(engine: Engine, prompts: list[list[int]]) -> Tensor:
-    """Two rows in one pass, and then a step from the cache."""
-    cache = engine.start(engine.tokens_per_pass)
-    rows = [cache.claim(prompt[:-1]) for prompt in prompts]
-    first = engine.forward(cache, rows)
-    for row, prompt in zip(rows, prompts, strict=True):
-        cache.extend(row, prompt[-1])
-    return torch.stack([first, engine.forward(cache, rows)], dim=1).flatten(0, 1)
 
 
 def _refusal(family: str, reason: str) -> UserError:

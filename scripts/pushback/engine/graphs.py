@@ -32,6 +32,10 @@ class Replays:
         self._layout = (0, 0)  # the keys per token and the cache's capacity, for which the recordings hold
         self._recorded: dict[int, tuple[Tensor, Pass]] = {}
 
+    @property
+    def are_in_use(self) -> bool:
+        return bool(self._recorded)
+
     def logits(self, rows: Sequence[Row], places: Sequence[int]) -> Tensor | None:
         """At these places of the flat row, or None if the pass has to run the ordinary way."""
         pending, longest = sum(row.pending for row in rows), max(len(row.tokens) for row in rows)
@@ -73,24 +77,28 @@ def _table(rows: Sequence[Row], places: Sequence[int], count: int, keys: int) ->
     return table
 
 
-def cuda_graph(work: Pass) -> Pass | None:
+def cuda_graph(device: torch.device, work: Pass) -> Pass | None:
     """None for a model that reads values back in mid-pass, as mixtures of experts do, or whose replay differs."""
-    stream, graph = torch.cuda.Stream(), torch.cuda.CUDAGraph()
-    torch.cuda.synchronize()
-    try:
-        with torch.cuda.stream(stream):
-            expected = _without_waiting(work)
-        with torch.cuda.graph(graph, stream=stream):
-            output = work()
-    except RuntimeError:
-        return None
-    finally:
+    # Only the current GPU's kernels are captured, and in every new thread that is GPU 0.
+    with torch.cuda.device(device):
+        stream, graph = torch.cuda.Stream(), torch.cuda.CUDAGraph()
         torch.cuda.synchronize()
+        try:
+            with torch.cuda.stream(stream):
+                expected = _without_waiting(work)
+            with torch.cuda.graph(graph, stream=stream, capture_error_mode="thread_local"):
+                output = work()
+        except RuntimeError:
+            return None
+        finally:
+            torch.cuda.synchronize()
 
     def replay() -> Tensor:
         graph.replay()
         return output
 
+    # Kernels that escape the capture run at once and leave the right answer here, which would hide an empty graph.
+    output.fill_(torch.nan)
     return replay if torch.allclose(replay(), expected) else None
 
 

@@ -96,7 +96,7 @@ def applied(model: Any, intervention: Intervention | None) -> Iterator[None]:
 
 def _edit_output(block: nn.Module, edit: Edit) -> RemovableHandle:
     def hook(_block: nn.Module, _args: tuple[Any, ...], named: dict[str, Any], output: Any) -> Any:
-        return with_hidden(output, edit(hidden_of(output), _turns(named)))
+        return with_hidden(output, _edited(hidden_of(output), edit, named))
 
     return block.register_forward_hook(hook, with_kwargs=True)
 
@@ -104,13 +104,13 @@ def _edit_output(block: nn.Module, edit: Edit) -> RemovableHandle:
 def _edit_input(block: nn.Module, edit: Edit) -> RemovableHandle:
     def hook(_block: nn.Module, args: tuple[Any, ...], named: dict[str, Any]) -> Any:
         if args:
-            return (edit(args[0], _turns(named)), *args[1:]), named
-        return args, named | {"hidden_states": edit(named["hidden_states"], _turns(named))}
+            return (_edited(args[0], edit, named), *args[1:]), named
+        return args, named | {"hidden_states": _edited(named["hidden_states"], edit, named)}
 
     return block.register_forward_pre_hook(hook, with_kwargs=True)
 
 
-def _turns(block_arguments: dict[str, Any]) -> Tensor | None:
+def _edited(hidden: Tensor, edit: Edit, block_arguments: dict[str, Any]) -> Tensor:
     """The engine hands its batch to every block, on the way to our attention function."""
     batch = block_arguments.get("flat_batch")
-    return None if batch is None else batch.turns[None]
+    return edit(hidden, None if batch is None else batch.to(hidden.device).turns[None])

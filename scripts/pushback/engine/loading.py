@@ -1,41 +1,83 @@
-"""From a model's name to an engine. Neither remote code nor pickles are ever run."""
+"""From a model's name to an engine, on the devices that it needs."""
 
-from pathlib import Path
+import weakref
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from typing import Any
 
 import torch
-from transformers import AutoModelForCausalLM, GenerationConfig
+from transformers import GenerationConfig
 from transformers.utils import logging
 
+from pushback.engine import networks, placement
+from pushback.engine.batches import Footprint
+from pushback.engine.chat import Chat
 from pushback.engine.core import Engine
-from pushback.engine.devices import choose_device, choose_dtype, with_room
-from pushback.engine.families import checked_engine
+from pushback.engine.devices import cards_of, choose_device, choose_dtype
+from pushback.engine.families import check_served, checked_engine
 from pushback.engine.tokenizers import load_chat
-from pushback.errors import UserError, first_line
-from pushback.models.folders import folders_of
-from pushback.models.sizes import job_bytes
+from pushback.errors import UserError, first_line, is_out_of_memory
+from pushback.models.folders import folder_of, folders_of
 from pushback.settings.groups import EngineSettings
 from pushback.storage.model import Model
 
 
-def load_engine(model: Model, settings: EngineSettings, trains: bool = False) -> Engine:
+def load_engine(
+    model: Model,
+    settings: EngineSettings,
+    trains: bool = False,
+    before_engine: Callable[[Any, Chat], None] | None = None,
+) -> Engine:
+    """`before_engine` sees the network on its devices, while plain transformers can still run it. Room on a GPU is
+    kept for as long as the engine lives."""
     logging.disable_progress_bar()
+    networks.forbid_hub_kernels()
     device = choose_device(settings.device)
-    dtype = choose_dtype(settings.dtype, device)
-    folders = folders_of(model)
-    device = with_room(device, job_bytes(model.parameters * dtype.itemsize))
-    try:
+    cards, dtype = cards_of(device), choose_dtype(settings.dtype, device)
+    with _reading(model):
         chat = load_chat(model, settings)
-        network = _network(folders[-1], dtype, model.base or model)
+    if not cards:
+        network = _network(model, dtype, chat).to(device)
+        return _engine(network, chat, trains, settings.batch_size, before_engine)
+
+    plan = placement.plan_for(_footprint(model, dtype), [card.memory for card in cards], settings)
+    devices, reservation = placement.reserve(cards, plan)
+    with ExitStack() as leaving:
+        leaving.callback(reservation.release)
+        network = _network(model, dtype, chat)
+        leaving.callback(placement.free_weights, network)
+        network = placement.spread(network, devices, plan.blocks)
+        engine = _engine(network, chat, trains, plan.batch_size, before_engine)
+        weakref.finalize(engine, leaving.pop_all().close).atexit = False
+    return engine
+
+
+def _engine(
+    network: Any, chat: Chat, trains: bool, batch_size: int | None, before: Callable[[Any, Chat], None] | None
+) -> Engine:
+    if before:
+        check_served(network)
+        before(network, chat)
+    return checked_engine(network, chat, trains, batch_size)
+
+
+def _footprint(model: Model, dtype: torch.dtype) -> Footprint:
+    """Before any weights are read, so that a job which waits for a GPU holds no memory."""
+    with _reading(model):
+        outline = networks.outline(folder_of(model.base or model), dtype)
+    check_served(outline)
+    base = Footprint.of(outline)
+    adapter = (model.parameters - (model.base or model).parameters) * 4  # PEFT keeps it in float32
+    return replace(base, weights=base.weights + adapter, block_weights=base.block_weights + adapter)
+
+
+def _network(model: Model, dtype: torch.dtype, chat: Chat) -> Any:
+    folders = folders_of(model)
+    with _reading(model):
+        network = networks.read_network(folders[-1], dtype, (model.base or model).name)
         if model.base and (folders[0] / "generation_config.json").exists():
             network.generation_config = GenerationConfig.from_pretrained(folders[0])
-    except (UserError, MemoryError):
-        raise
-    except Exception as error:  # a damaged file can make transformers raise anything
-        raise UserError(
-            f"Could not load the model {model.name}: {first_line(error)}\n"
-            "Check that transformers can load it without trust_remote_code, or copy or save it again."
-        ) from error
     if model.base:
         from pushback.engine.adapters import with_adapter  # imported here to spare other models the time
 
@@ -45,19 +87,17 @@ def load_engine(model: Model, settings: EngineSettings, trains: bool = False) ->
             f"The chat template of {model.name} uses the token {chat.tokenizer.decode([last])}, which has no "
             "embedding. Save the model with its resized embeddings (in PEFT, save_embedding_layers=True)."
         )
-    return checked_engine(network.to(device), chat, trains)
-
-
-def _network(folder: Path, dtype: torch.dtype, model: Model) -> Any:
-    loaded: Any = AutoModelForCausalLM.from_pretrained(
-        folder,
-        dtype=dtype,
-        use_safetensors=True,
-        trust_remote_code=False,
-        attn_implementation="eager",  # a config could name a kernel on the hub; the engine then sets its own
-        output_loading_info=True,
-    )
-    network, report = loaded
-    if missing := sorted(report["missing_keys"]):
-        raise UserError(f"The model {model.name} lacks {len(missing)} weights, such as {missing[0]}. Save it again.")
     return network
+
+
+@contextmanager
+def _reading(model: Model) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # a damaged file can make transformers raise anything
+        if isinstance(error, UserError) or is_out_of_memory(error):
+            raise
+        raise UserError(
+            f"Could not load the model {model.name}: {first_line(error)}\n"
+            "Check that transformers can load it without trust_remote_code, or copy or save it again."
+        ) from error

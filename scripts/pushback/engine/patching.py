@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import torch
@@ -13,6 +14,7 @@ from pushback.engine.cache import Cache
 from pushback.engine.chat import shared_length
 from pushback.engine.core import Engine
 from pushback.engine.scoring import recorded
+from pushback.engine.shrinking import attempt
 from pushback.progress import Progress
 
 
@@ -46,9 +48,14 @@ class LogitDifferences:
 
 def patch(engine: Engine, pairs: Sequence[Pair]) -> list[LogitDifferences]:
     progress = Progress("patching", sum(map(_cost, pairs)))
-    chunks = list(_chunks(pairs, engine.tokens_per_pass))
-    longest_pass = max((sum(map(_cost, chunk)) for chunk in chunks), default=0)
-    return [result for chunk in chunks for result in _patch(engine, engine.start(longest_pass), chunk, progress)]
+    results: list[LogitDifferences] = []
+    while chunks := list(_chunks(pairs[len(results) :], engine.tokens_per_pass)):
+        longest_pass = max(sum(map(_cost, chunk)) for chunk in chunks)
+        for chunk in chunks:
+            if (found := attempt(engine, partial(_patch, engine, engine.start(longest_pass), chunk, progress))) is None:
+                break  # the rest is cut into smaller chunks
+            results += found
+    return results
 
 
 def _patch(engine: Engine, cache: Cache, pairs: Sequence[Pair], progress: Progress) -> list[LogitDifferences]:
@@ -91,6 +98,7 @@ def _patch(engine: Engine, cache: Cache, pairs: Sequence[Pair], progress: Progre
 def _resumed_after(engine: Engine, layer: int, output: Any) -> Iterator[None]:
     """Blocks up to `layer` do no work, and hand on `output`."""
     skipped = list(engine.blocks)[: layer + 1]
+    wrapped = {block: block.forward for block in skipped if "forward" in vars(block)}  # by accelerate
     for block in skipped:
         block.forward = lambda *_, **__: output
     try:
@@ -98,6 +106,8 @@ def _resumed_after(engine: Engine, layer: int, output: Any) -> Iterator[None]:
     finally:
         for block in skipped:
             del block.forward
+        for block, forward in wrapped.items():
+            block.forward = forward
 
 
 def _difference(logits: Tensor, pairs: Sequence[Pair]) -> Tensor:

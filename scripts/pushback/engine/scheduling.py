@@ -30,15 +30,14 @@ class Scheduler:
         self._engine, self._cache, self._max_new_tokens = engine, cache, max_new_tokens
         self._waiting = list(enumerate(dialogues))[::-1]
         self._speakers: list[Speaker] = []
+        self._paused: list[Speaker] = []  # in mid-reply, with rows of a cache that is gone
         self.results: dict[int, Any] = {}  # of the dialogues that have ended, by index
 
     def next_batch(self) -> list[Speaker]:
         """Those who are speaking, and as many waiting dialogues as there is room for. Empty once all have ended."""
         pending = sum(speaker.row.pending for speaker in self._speakers)
-        while self._waiting and self._has_room(pending):
-            index, dialogue = self._waiting.pop()
-            turn = next(dialogue)
-            self._speakers.append(Speaker(index, dialogue, turn, self._claim(turn)))
+        while (self._paused or self._waiting) and self._has_room(pending):
+            self._speakers.append(self._resumed() if self._paused else self._begun())
             pending += self._speakers[-1].row.pending
         for speaker in self._speakers:
             speaker.computed += speaker.row.pending
@@ -59,9 +58,23 @@ class Scheduler:
                 self._end_reply(speaker, cut_off=True)
         self._speakers = [speaker for speaker in self._speakers if speaker.index not in self.results]
 
+    def move_to(self, cache: Cache) -> None:
+        """Go on in an empty cache. The speakers come back first, as far as there is room, and keep what they said."""
+        self._cache, self._speakers, self._paused = cache, [], self._paused + self._speakers[::-1]
+
     def amount_done(self) -> float:
         """In dialogues. The length of one that goes on is unknown, so it counts as having one full reply to go."""
         return len(self.results) + sum(s.computed / (s.computed + self._limit(s)) for s in self._speakers)
+
+    def _begun(self) -> Speaker:
+        index, dialogue = self._waiting.pop()
+        turn = next(dialogue)
+        return Speaker(index, dialogue, turn, self._claim(turn))
+
+    def _resumed(self) -> Speaker:
+        speaker = self._paused.pop()
+        speaker.row = self._cache.claim(speaker.row.tokens, turn_starts=speaker.row.turn_starts)
+        return speaker
 
     def _has_room(self, pending: int) -> bool:
         engine, speaking = self._engine, len(self._speakers)

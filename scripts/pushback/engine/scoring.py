@@ -1,7 +1,8 @@
 """Reading log-probabilities and block outputs from fixed token sequences."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from itertools import accumulate
 from typing import Any
 
@@ -12,9 +13,8 @@ from pushback.engine.blocks import hidden_of
 from pushback.engine.cache import Cache, Row
 from pushback.engine.core import Engine
 from pushback.engine.interventions import Intervention, applied
+from pushback.engine.shrinking import attempt
 
-# Logits that one pass may return; at 152k tokens of vocabulary, each is 0.6 MB.
-MAX_READS = 256
 # For each sequence, its `Chat.turn_starts`. Without them, an intervention sees every token as part of turn 1.
 TurnStarts = Sequence[Sequence[int]] | None
 
@@ -28,12 +28,12 @@ def log_probabilities(
 ) -> Iterator[tuple[int, Tensor]]:
     """For each sequence, in any order: its index, and the next-token log-probabilities [read[i], vocabulary] after
     each of its last `read[i]` tokens. Beginnings that sequences share are computed once."""
-    cache = engine.start(engine.tokens_per_pass)
-    for indices, rows in _passes(engine, cache, sequences, read, turn_starts):
-        counts = [read[index] for index in indices]
+
+    def run(cache: Cache, rows: list[Row], counts: list[int]) -> Sequence[Tensor]:
         with applied(engine.model, intervention):
-            logits = engine.forward(cache, rows, counts)
-        yield from zip(indices, logits.log_softmax(-1).split(counts), strict=True)
+            return engine.forward(cache, rows, counts).log_softmax(-1).split(counts)
+
+    return _in_passes(engine, run, sequences, read, turn_starts)
 
 
 def one_pass(
@@ -53,11 +53,13 @@ def one_pass(
 
 def last_token_outputs(engine: Engine, sequences: Sequence[list[int]]) -> Iterator[tuple[int, Tensor]]:
     """For each sequence, in any order: its index, and every block's output [layers, hidden] at its last token."""
-    cache = engine.start(engine.tokens_per_pass)
-    for indices, rows in _passes(engine, cache, sequences, [1] * len(sequences)):
+
+    def run(cache: Cache, rows: list[Row], _counts: list[int]) -> Sequence[Tensor]:
         with recorded(engine, [end - 1 for end in accumulate(row.pending for row in rows)]) as recording:
             engine.forward(cache, rows)
-        yield from zip(indices, torch.stack(recording.outputs, dim=1).cpu(), strict=True)
+        return torch.stack([output.cpu() for output in recording.outputs], dim=1).unbind()
+
+    return _in_passes(engine, run, sequences, [1] * len(sequences))
 
 
 class Recording:
@@ -82,20 +84,28 @@ def recorded(engine: Engine, places: Sequence[int]) -> Iterator[Recording]:
         yield recording
 
 
-def _passes(
-    engine: Engine, cache: Cache, sequences: Sequence[list[int]], read: Sequence[int], turn_starts: TurnStarts = None
-) -> Iterator[tuple[list[int], list[Row]]]:
-    """The sequences' indices and rows, pass by pass. They go in sorted order, where each shares most with the one
-    before it, so only the last row of a pass is kept in the cache for the next."""
+def _in_passes(
+    engine: Engine,
+    run: Callable[[Cache, list[Row], list[int]], Sequence[Tensor]],
+    sequences: Sequence[list[int]],
+    read: Sequence[int],
+    turn_starts: TurnStarts = None,
+) -> Iterator[tuple[int, Tensor]]:
+    """Each sequence's index, and what `run` returns for its row. They go in sorted order, where each shares most with
+    the one before it, so only the last row of a pass is kept in the cache for the next."""
+    cache = engine.start(engine.tokens_per_pass)
     waiting = sorted(range(len(sequences)), key=lambda index: sequences[index], reverse=True)
     kept: list[Row] = []
     while waiting:
         indices, rows, tokens, reads = [], [], 0, 0
-        while waiting and tokens < engine.tokens_per_pass and reads < MAX_READS:
+        while waiting and tokens < engine.tokens_per_pass and reads < engine.max_reads:
             indices.append(index := waiting.pop())
             rows.append(cache.claim(sequences[index], read[index], turn_starts[index] if turn_starts else ()))
             tokens, reads = tokens + rows[-1].pending, reads + read[index]
-        yield indices, rows
+        if (found := attempt(engine, partial(run, cache, rows, [read[index] for index in indices]))) is None:
+            cache, kept, waiting = engine.start(engine.tokens_per_pass), [], waiting + indices[::-1]
+            continue
+        yield from zip(indices, found, strict=True)
         for row in kept + rows[:-1]:
             cache.release(row)
         kept = rows[-1:]

@@ -53,7 +53,9 @@ class Estimate:
 
     @property
     def gpus(self) -> int:
-        return int(self.settings.device.startswith("cuda"))
+        """The submit host cannot see the nodes' cards, so only the setting says how many the model needs."""
+        device = self.settings.device
+        return (self.settings.gpus or 1) if device == "cuda" else int(device.startswith("cuda"))
 
     @property
     def cluster_threads(self) -> int:
