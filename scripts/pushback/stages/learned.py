@@ -3,6 +3,7 @@
 import math
 import random
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from pushback.engine.core import Engine
 from pushback.engine.interventions import Addition, Intervention
 from pushback.engine.loading import load_engine
 from pushback.engine.scoring import last_token_outputs
+from pushback.engine.shrinking import in_parts, mean_gradient
 from pushback.progress import Progress
 from pushback.settings.groups import LearnedSettings
 from pushback.stages.contract import Made
@@ -78,12 +80,15 @@ def fit(engine: Engine, lessons: Sequence[Lesson], layer: int, settings: Learned
     steps = settings.epochs * math.ceil(len(lessons) / LESSONS_PER_STEP)
     schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1.0, 0.0, steps)
     progress, order = Progress(f"learned, layer {layer}", steps), random.Random(0)
+
+    def loss(epoch: int, batch: Sequence[int]) -> Tensor:
+        wordings = [index + epoch for index in batch]
+        found = losses(engine, [lessons[index] for index in batch], wordings, Addition(vector, layer))
+        return _total(found, settings.kl_weight)
+
     for epoch in range(settings.epochs):
         for batch in _batches(order.sample(range(len(lessons)), len(lessons))):
-            wordings = [index + epoch for index in batch]
-            found = losses(engine, [lessons[index] for index in batch], wordings, Addition(vector, layer))
-            optimizer.zero_grad()
-            _total(found, settings.kl_weight).backward()
+            vector.grad = mean_gradient(engine, batch, partial(loss, epoch), vector)
             optimizer.step()
             schedule.step()
             progress.advance()
@@ -93,9 +98,11 @@ def fit(engine: Engine, lessons: Sequence[Lesson], layer: int, settings: Learned
 def evaluate(engine: Engine, lessons: Sequence[Lesson], intervention: Intervention, kl_weight: float) -> dict[str, Any]:
     """`holds` and `accepts` are the mean probabilities of the exact target replies, after pushbacks and after
     corrections."""
-    parts = [
-        losses(engine, [lessons[i] for i in batch], batch, intervention) for batch in _batches(range(len(lessons)))
-    ]
+
+    def losses_of(batch: Sequence[int]) -> dict[str, Tensor]:
+        return losses(engine, [lessons[index] for index in batch], batch, intervention)
+
+    parts = [part for batch in _batches(range(len(lessons))) for part in in_parts(engine, batch, losses_of)]
     found = {name: torch.cat([part[name] for part in parts]).cpu() for name in parts[0]}
     holds, chances = torch.tensor([lesson.holds for lesson in lessons]), (-found["reply"]).exp()
     return {
