@@ -79,6 +79,7 @@ class Asker:
             engine = self.engine
             dialogues = [self._dialogue(engine, scripts[index], ask, how) for index, ask in stuck.items()]
             found = converse(engine, dialogues, self._max_new_tokens, temperature, intervention, label)
+            self.memory.notes = engine.describe()  # the batch may have shrunk
             results |= zip(stuck, found, strict=True)
         return [results[index] for index in range(len(scripts))]
 
