@@ -1,4 +1,4 @@
-"""Smoke: load the model where jobs run, have it answer once, and say what was found there."""
+"""Smoke: load the model where jobs run, check the engine against plain transformers, and say what was found there."""
 
 import os
 import platform
@@ -9,6 +9,8 @@ import torch
 from pushback.engine.decoding import converse
 from pushback.engine.dialogues import Turn, single
 from pushback.engine.loading import load_engine
+from pushback.engine.verifying import Reference, tolerance
+from pushback.errors import UserError
 from pushback.models.folders import folder_of
 from pushback.settings.groups import EngineSettings
 from pushback.stages.contract import Made
@@ -16,9 +18,13 @@ from pushback.storage.model import Model
 
 
 def check_node(model: Model, settings: EngineSettings) -> Made:
-    engine = load_engine(model, settings)
+    reference = Reference()
+    engine = load_engine(model, settings, before_engine=reference.take)
+    deviations, replayed = reference.compare(engine)
     [reply] = converse(engine, [single(Turn.after(engine.chat, ["What is the capital of France?"]))], 12)
-    gpus = [torch.cuda.get_device_properties(index) for index in range(torch.cuda.device_count())]
+    n_gpus = torch.cuda.device_count() if torch.cuda.is_available() else 0
+    gpus = [torch.cuda.get_device_properties(index) for index in range(n_gpus)]
+    allowed = tolerance(engine.dtype)
     findings = {
         "node": platform.node(),
         "python": f"{platform.python_version()} at {sys.executable}",
@@ -28,5 +34,14 @@ def check_node(model: Model, settings: EngineSettings) -> Made:
         "model": folder_of(model),
         "offline": os.environ.get("HF_HUB_OFFLINE") == "1",
         "reply": repr(reply.text),
+        "CUDA graphs": "replayed" if replayed else "not used",
+        "deviation from plain transformers": ", ".join(f"{name} {size:.1g}" for name, size in deviations.items())
+        + f" (up to {allowed:g} is rounding)",
     }
-    return Made(findings="".join(f"{name}: {value}\n" for name, value in findings.items()), notes=engine.describe())
+    text = "".join(f"{name}: {value}\n" for name, value in findings.items())
+    if not all(size <= allowed for size in deviations.values()):
+        raise UserError(
+            "The engine differs from plain transformers here, so its results cannot be trusted. Try dtype=float32 "
+            f"and device=cpu to narrow it down, and report this:\n{text}"
+        )
+    return Made(findings=text, notes=engine.describe())
