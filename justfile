@@ -12,6 +12,21 @@ toy:
 test *arguments:
     uv run pytest "$@"
 
+# Run the engine's main tests on the newest versions that pyproject.toml allows, as an installed wheel gets them.
+test-newest:
+    #!/usr/bin/env bash
+    # Only packages that differ from the installed ones are fetched. torch stays, since its download takes minutes.
+    set -euo pipefail
+    work=$(mktemp -d)
+    trap 'rm -r "$work"' EXIT
+    uv pip freeze --quiet --exclude-editable > "$work/installed"
+    grep '^torch==' "$work/installed" > "$work/kept"
+    uv pip compile pyproject.toml --quiet --constraints "$work/kept" --no-header --no-annotate --output-file "$work/newest"
+    grep -vxFf "$work/installed" "$work/newest" > "$work/newer" || [ $? = 1 ]
+    uv pip install --no-deps --no-compile-bytecode --target "$work/packages" --requirements "$work/newer"
+    PYTHONPATH="$work/packages${PYTHONPATH:+:$PYTHONPATH}" pytest --numprocesses 0 tests/engine/test_checkpoints.py \
+        tests/engine/test_engine.py -k 'test_checkpoints or (two_turns and ablate)'
+
 # Check style, types and the workflow.
 lint:
     uv run ruff check
