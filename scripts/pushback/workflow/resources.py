@@ -32,8 +32,15 @@ class JobResources:
         else:
             self._lift_core_limit()
 
-    def by_name(self) -> dict[str, Callable[..., int]]:
-        return {"mem_mb": self.mem_mb, "runtime": self.runtime, "gpu": self.gpu, "downloads": self.downloads}
+    def by_name(self) -> dict[str, Callable[..., int] | int]:
+        """Without `nodes`, Slurm may put a job's GPUs on different nodes."""
+        return {
+            "mem_mb": self.mem_mb,
+            "runtime": self.runtime,
+            "gpu": self.gpu,
+            "nodes": 1,
+            "downloads": self.downloads,
+        }
 
     def threads(self, wildcards: Any, input: Any, rulename: str) -> int:
         """Many jobs with few threads use the cores best, so the cores are divided among as many as fit in memory."""
