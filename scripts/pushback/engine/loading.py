@@ -34,7 +34,8 @@ def load_engine(
     logging.disable_progress_bar()
     networks.forbid_hub_kernels()
     device = choose_device(settings.device)
-    cards, dtype = cards_of(device), choose_dtype(settings.dtype, device)
+    cards = cards_of(device)
+    dtype = choose_dtype(settings.dtype, cards[0].device if cards else device)
     with _reading(model):
         chat = load_chat(model, settings)
     if not cards:
