@@ -114,7 +114,7 @@ def test_its_own_tokenizer_template_and_stop_ids_are_used(base):
 def test_what_it_lacks_comes_from_its_base(base):
     _, folder = trained(base, KINDS["lora"]())
     assert engine_for(folder).chat.encode(["cat"]) == engine_for(base).chat.encode(["cat"])
-    (folder / "chat_template.jinja").write_text("Mine: {{ messages[0].content }}")
+    (folder / "chat_template.jinja").write_text("Mine:{% for m in messages %} {{ m.content }}{% endfor %}")
     assert engine_for(folder).chat.render(["cat"]) == "Mine: cat"
 
 
