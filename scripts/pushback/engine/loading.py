@@ -36,8 +36,7 @@ def load_engine(
     device = choose_device(settings.device)
     cards = cards_of(device)
     dtype = choose_dtype(settings.dtype, cards[0].device if cards else device)
-    with _reading(model):
-        chat = load_chat(model, settings)
+    chat = load_chat(model, settings)
     if not cards:
         network = _network(model, dtype, chat).to(device)
         return _engine(network, chat, trains, settings.batch_size, before_engine)
