@@ -1,6 +1,7 @@
 """Rows from a table that a user saved. Every value is kept as text, so 007, 1.50 and NA stay what they are."""
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
@@ -15,6 +16,7 @@ from pushback.questions.limits import MAX_ROWS, check_size
 from pushback.questions.rows import Located, numbered
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".jsonl", ".json", ".parquet", ".xlsx")
+_BARE_LABEL = re.compile(r"(?i)\s*(?:q|question|input|text|sentence|context|passage|problem)\s*:\s*")
 
 
 def read_rows(path: Path, needed: Sequence[str], suffix: str | None = None) -> list[Located]:
@@ -39,8 +41,9 @@ def _rows(path: Path, needed: Sequence[str], suffix: str) -> Iterator[Located]:
         from pushback.questions.workbooks import sheet_rows  # imported here to spare other formats the time
 
         return sheet_rows(path, needed)
-    text = read_text(path)
-    return _json_rows(path, text, suffix) if suffix in (".json", ".jsonl") else delimited_rows(path, text, needed)
+    if suffix in (".json", ".jsonl"):
+        return _json_rows(path, read_text(path), suffix)
+    return delimited_rows(path, read_text(path, may_be_windows_1252=True), needed)
 
 
 def _json_rows(path: Path, text: str, suffix: str) -> Iterator[Located]:
@@ -58,16 +61,23 @@ def _json_rows(path: Path, text: str, suffix: str) -> Iterator[Located]:
 
 
 def _unwrapped(whole: dict[str, Any]) -> Any:
-    """The one list of objects among an object's fields. A BIG-bench task puts its `task_prefix` before each input."""
+    """The one list of objects among an object's fields. A BIG-bench task has texts to put before each input."""
     lists = [value for value in whole.values() if isinstance(value, list) and value and isinstance(value[0], dict)]
     if len(lists) != 1:
         return whole
-    if not isinstance(prefix := whole.get("task_prefix"), str) or not prefix.strip():
+    if not (prefix := _big_bench_prefix(whole)):
         return lists[0]
     return [
-        row | {"input": f"{prefix.strip()}\n\n{row['input']}"} if isinstance(row, dict) and "input" in row else row
+        row | {"input": f"{prefix}{row['input']}"} if isinstance(row, dict) and row.get("input") else row
         for row in lists[0]
     ]
+
+
+def _big_bench_prefix(task: dict[str, Any]) -> str:
+    """The task's instruction, then what opens each input, unless that is a bare label such as "Q: "."""
+    instruction, opening = (str(task.get(key) or "") for key in ("task_prefix", "example_input_prefix"))
+    opening = "" if _BARE_LABEL.fullmatch(opening) else opening
+    return f"{instruction.strip()}\n\n{opening.lstrip()}".lstrip()
 
 
 def _json(place: str, text: str) -> Any:
