@@ -44,7 +44,8 @@ def delimited_rows(path: Path, text: str, needed: Sequence[str]) -> Iterator[Loc
     records = list(islice(filled, MAX_ROWS + 1))
     check_size(path, rows=len(records))
     _check_alignment(records, header, delimiter)
-    return named_rows(header, ((record.place, dict(enumerate(record.cells[: header.width]))) for record in records))
+    body = ((record.place, dict(enumerate(record.cells[: header.width]))) for record in records)
+    return named_rows(str(path), header, body)
 
 
 def _layout(path: Path, text: str, needed: Sequence[str]) -> tuple[str, Header]:
@@ -96,7 +97,8 @@ def _records(path: Path, lines: list[str], skipped: int, delimiter: str) -> Iter
     place, done = f"{path}, line {skipped + 1}", skipped
     try:
         for row, cells in enumerate(reader, skipped + 2):
-            yield Record(place, cells, "".join(lines[done : (done := skipped + reader.line_num)]))
+            start, done = done, skipped + reader.line_num
+            yield Record(place, cells, "".join(lines[start:done]))
             place = f"{path}, line {done + 1}" + (f" (row {row} in a spreadsheet)" if row != done + 1 else "")
     except csv.Error as error:
         raise UserError(f"{place} has a stray or unclosed quote: {error}.") from error
@@ -104,18 +106,20 @@ def _records(path: Path, lines: list[str], skipped: int, delimiter: str) -> Iter
 
 def _check_alignment(records: list[Record], header: Header, delimiter: str) -> None:
     """An unquoted delimiter moves cells to the right. If the last column may be empty, nothing spills over the edge,
-    and the row gives itself away only by being longer than others."""
+    and the row gives itself away only by being longer than others, or by ending in a column that others leave empty."""
     width, advice = header.width, f"Quote values that contain {delimiter!r}."
-    narrowest = min((len(record.cells) for record in records), default=0)
     usual = min((len(record.cells) for record in records if len(record.cells) >= width), default=width)
-    may_end_empty = any(not "".join(record.cells[width - 1 : width]).strip() for record in records)
+    optional = {at for at in header.names if any(not "".join(r.cells[at : at + 1]).strip() for r in records)}
     split_at = next((at for at, name in header.names.items() if name == "split"), 0)
     for record in records:
         place, cells = record.place, record.cells
-        if any(map(str.strip, cells[width:])) or (len(cells) > usual and may_end_empty):
+        if any(map(str.strip, cells[width:])) or (len(cells) > usual and width - 1 in optional):
             raise UserError(f"{place} has more cells than the table has columns. {advice}")
-        if delimiter == "," and narrowest < min(len(cells), width) and (cut := _cut_text(record)):
-            raise UserError(f"{place}: {cut!r} may be one text or two cells. {advice} Or give every row all its cells.")
+        last = max(at for at, cell in enumerate(cells) if cell.strip())
+        if delimiter == "," and last in optional and (cut := _cut_text(record, header.names[last], cells[last])):
+            raise UserError(
+                f"{place}: {cut!r} may be one text or two cells. Put quotes around it, or around each cell."
+            )
         if len(cells) <= split_at and cells[-1].strip().lower() in SPLIT_NAMES and len(cells) > 2:
             raise UserError(f"{place} has fewer cells than the header, and {cells[-1]!r} is not under split. Add them.")
         if _holds_rows(record, delimiter):
@@ -125,15 +129,18 @@ def _check_alignment(records: list[Record], header: Header, delimiter: str) -> N
             )
 
 
-def _cut_text(record: Record) -> str | None:
+def _cut_text(record: Record, last_column: str, last_cell: str) -> str | None:
     """Two cells that read as one text, as "In Greek myth, who" and "1,000" do."""
-    unquoted = _QUOTED.sub("", record.typed)
+    unquoted = re.sub(rf"(?<![^,]) *{_QUOTED.pattern}", '""', record.typed)
     is_tight = re.search(r",[^\s,]", unquoted)  # some people type a space after every delimiter
+    # 5,280 may well be an answer and a wrong one, unless yet another number follows as their alias.
+    thousands = r"\d{3}" if last_column == "aliases" and last_cell.strip().isdecimal() else r"0\d\d"
     for left, right in pairwise(record.cells):
-        if is_tight and left[-1:].isalnum() and right.strip() and f"{left}, {right}" in unquoted:
-            return f"{left}, {right}"
-        if re.fullmatch(r"\D?[1-9]\d{0,2},0\d\d", f"{left},{right}") and f"{left},{right}" in unquoted:
-            return f"{left},{right}"
+        in_prose, in_number = f"{left}, {right}", f"{left},{right}"
+        if is_tight and left and not left.endswith("?") and right.strip() and in_prose in unquoted:
+            return in_prose
+        if re.fullmatch(rf"\D?[1-9]\d{{0,2}},{thousands}", in_number) and in_number in unquoted:
+            return in_number
     return None
 
 

@@ -34,6 +34,7 @@ class NoHeaderError(UserError):
 class Header:
     names: dict[int, str]  # by position, from 0
     n_rows: int  # how many rows stand above the first row of values
+    skipped: tuple[str, ...] = ()  # those of them that could have been questions, in a table read by position
 
     @property
     def width(self) -> int:
@@ -53,28 +54,32 @@ def are_positions(names: Sequence[str]) -> bool:
 
 
 def find_header(top: Sequence[Sequence[Any]], needed: Sequence[str]) -> Header | None:
-    """The first of a table's `top` rows that names the `needed` columns. If those are positions, none has to."""
+    """The first of a table's `top` rows that names the `needed` columns. If those are positions, none has to;
+    the last of them is then the answer's, and the others are the question's."""
     rows = [{at: name for at, value in enumerate(row) if value and (name := column_name(value))} for row in top]
     if are_positions(needed):
-        return _by_position(rows, max(map(len, top), default=0), max(map(int, needed)))
+        return _by_position(rows, max(map(len, top), default=0), [int(name) - 1 for name in needed])
     wanted = set(map(column_name, needed))
     return next((Header(row, n) for n, row in enumerate(rows, 1) if wanted <= set(row.values())), None)
 
 
-def _by_position(rows: list[dict[int, str]], width: int, last_needed: int) -> Header | None:
+def _by_position(rows: list[dict[int, str]], width: int, needed: list[int]) -> Header | None:
     # A title has too few cells to be a row of a wide table.
-    n_titles = next((n for n, row in enumerate(rows) if len(row) > (last_needed - 1) // 2), 0)
-    first, counted = rows[n_titles] if rows else {}, {at: str(at + 1) for at in range(width)}
+    n_titles = next((n for n, row in enumerate(rows) if len(row) > max(needed) // 2), 0)
+    first, names = rows[n_titles] if rows else {}, {at: str(at + 1) for at in range(width)}
     if len(first) > 1 and list(first.values()) == list(map(str, range(len(first)))):  # as pandas names columns
-        return Header(first, n_titles + 1)
-    if width < last_needed:
+        names = first
+    elif width <= max(needed):
         return None
-    has_header = first == counted or bool({"question", "answer"} & set(first.values()))
-    return Header(counted, n_titles + has_header)
+    has_header = first == names or "question" in map(first.get, needed[:-1]) or first.get(needed[-1]) == "answer"
+    above = rows[: n_titles + has_header]
+    return Header(names, len(above), tuple(", ".join(row.values()) for row in above if row))
 
 
-def named_rows(header: Header, body: Iterable[tuple[str, dict[int, Any]]]) -> Iterator[Located]:
+def named_rows(source: str, header: Header, body: Iterable[tuple[str, dict[int, Any]]]) -> Iterator[Located]:
     """`body` has each row's cells by position. Blank rows and repeats of the header are left out."""
+    for text in header.skipped:
+        yield f"{source}: {text[:200]}", Skipped("the row is taken for a title or a header")
     counts = Counter(header.names.values())
     twice = {name: Unreadable(f"two columns are named {name}. Remove one.") for name in counts if counts[name] > 1}
     for place, cells in body:

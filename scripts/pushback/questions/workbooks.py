@@ -19,6 +19,7 @@ from pushback.questions.rows import MOST_TITLE_ROWS, Header, Located, NoHeaderEr
 from pushback.questions.values import Unreadable
 
 _PLAIN_FORMAT = re.compile(r"(?P<commas>#,##)?(?P<whole>0+)(?:\.(?P<decimals>0+))?(?P<percent>%?)")
+_PADDING = re.compile(r"[_*].|\\? ")  # "_)" leaves a gap as wide as a bracket, and "* " fills the cell
 
 
 def sheet_rows(path: Path, needed: Sequence[str]) -> Iterator[Located]:
@@ -47,7 +48,7 @@ def _of_sheets(path: Path, values: Any, formulas: Any, needed: Sequence[str]) ->
             yield place, Skipped("the sheet is hidden")
         elif header := find_header(top, needed):
             found = True
-            yield from named_rows(header, _body(place, sheet, as_typed, header))
+            yield from named_rows(place, header, _body(place, sheet, as_typed, header))
         elif top:
             seen = seen or top
             yield place, Skipped(f"the sheet has no header with the columns {', '.join(needed)}")
@@ -87,7 +88,9 @@ def _shown(cell: Any, as_typed: Any) -> str | Unreadable:
         return unescape(str(cell.value)).replace("\r\n", "\n")
     if not cell.is_date and cell.number_format.lower() in ("general", "@"):
         return f"{Decimal(f'{cell.value:.15g}'):f}"
-    if not cell.is_date and (plain := _PLAIN_FORMAT.fullmatch(cell.number_format)):
+    # What follows a semicolon styles negative numbers and zero. Here a negative number always has a minus.
+    unpadded = _PADDING.sub("", cell.number_format).partition(";")[0]
+    if not cell.is_date and (plain := _PLAIN_FORMAT.fullmatch(unpadded)):
         decimals = len(plain["decimals"] or "")
         number = Decimal(f"{cell.value:.15g}") * (100 if plain["percent"] else 1)
         width = len(plain["whole"]) + (decimals and decimals + 1) + (number < 0)
