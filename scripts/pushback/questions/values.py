@@ -41,3 +41,8 @@ def _without_csv_quotes(text: str) -> str:
 def unquoted(text: str) -> str:
     """The value of a quoted CSV cell. Any other text stays."""
     return text[1:-1].replace('""', '"').strip() if re.fullmatch(r'"(?:[^"]|"")++"', text) else text
+
+
+def folded(text: str) -> str:
+    """The same for texts that differ only in case, spacing or the shape of an apostrophe. Ids are hashed from it."""
+    return " ".join(text.casefold().replace("’", "'").split())
