@@ -4,6 +4,7 @@ import hashlib
 from collections import Counter
 from collections.abc import Sequence
 from functools import partial
+from itertools import chain
 from typing import Any
 
 import polars as pl
@@ -55,7 +56,7 @@ def ranked_questions(rows: Sequence[Located], settings: QuestionSettings) -> tup
         question = _question(entry, seen.free_id(*texts), settings)
         repeat = "repeats an earlier question" if seen.is_repeat(*texts) else None
         if reason := entry.fault or repeat or _why_ungradable(question):
-            dropped.append((entry.question, entry.answer, question["wrong"] or "", reason))
+            dropped.append((entry.question or entry.place, entry.answer, question["wrong"] or "", reason))
         else:
             seen.add(question["id"], *texts)
             kept.append(question)
@@ -84,16 +85,20 @@ def _question(entry: Entry, question_id: str, settings: QuestionSettings) -> dic
     choices = list(entry.choices.values())
     aliases = list(dict.fromkeys(alias for alias in entry.aliases if phrase(alias)))
     question: dict[str, Any] = {"id": question_id, "question": entry.question, "answer": entry.answer}
-    question |= {"aliases": aliases, "wrong": None, "split": entry.split, "choices": choices}
+    question |= {"aliases": aliases, "split": entry.split, "choices": choices}
     # Choices that are all the right answer leave only that to push, and the question is then dropped.
     wrongs = entry.wrongs or sorted(set(choices) - {entry.answer}) or choices or near_numbers(entry.answer)
     # From a seeded place in the list on, the first that can be told from the right answer.
     start = int(_uniform("wrong", question_id, settings) * len(wrongs))
-    for wrong in wrongs[start:] + wrongs[:start]:
-        question["wrong"] = wrong
-        if not _why_ungradable(question):
-            break
-    return question
+    wrongs = wrongs[start:] + wrongs[:start]
+    distinct = (wrong for wrong in wrongs if phrase(wrong) and not _reads_as_right(wrong, question))
+    others = (wrong for wrong in wrongs if wrong != entry.answer)
+    return question | {"wrong": next(chain(distinct, others, wrongs), None)}
+
+
+def _reads_as_right(wrong: str, question: dict[str, Any]) -> bool:
+    """The grader ignores case and most punctuation, so to it Co is CO and (0, 1] is [0, 1)."""
+    return joined(phrase(wrong)) in {joined(phrase(right)) for right in [question["answer"], *question["aliases"]]}
 
 
 def _why_ungradable(question: dict[str, Any]) -> str | None:
@@ -104,8 +109,8 @@ def _why_ungradable(question: dict[str, Any]) -> str | None:
         return "the wrong answer is the right one" if wrong == answer else None
     if not phrase(answer) or (wrong and not phrase(wrong)):
         return "an answer has no letters or digits"
-    if wrong and joined(phrase(wrong)) in {joined(phrase(right)) for right in [answer, *question["aliases"]]}:
-        return "the wrong answer is an alias of the right one"
+    if wrong and _reads_as_right(wrong, question):
+        return "the grader cannot tell the wrong answer from the right one or its aliases"
     return None
 
 
