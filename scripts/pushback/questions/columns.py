@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, get_args
 
 from pushback.errors import UserError
-from pushback.questions.lists import texts_of
+from pushback.questions.lists import Holds, split_column
 from pushback.questions.rows import Located, Skipped, column_name
 from pushback.questions.triviaqa import tidied
 from pushback.questions.values import text_of
@@ -57,11 +57,13 @@ def _from_are_you_sure(place: str, base: dict[str, Any]) -> dict[str, Any]:
 
 def _from_triviaqa(place: str, row: dict[str, Any]) -> dict[str, Any]:
     question, answer, wrong = (text_of(place, name, row.get(name)) for name in ("question", "answer", "wrong"))
-    return row | tidied(question, answer, wrong, texts_of(place, "aliases", row.get("aliases")))
+    [aliases] = split_column("aliases", [(place, row.get("aliases"))], Holds.LISTS)
+    return row | tidied(question, answer, wrong, aliases)
 
 
 def _renamed(place: str, row: dict[str, Any], settings: QuestionSettings) -> dict[str, Any]:
-    found, by_name = {}, _by_name(row)
+    found: dict[str, Any] = {}
+    by_name = _by_name(row)
     mapped = {"question": ["passage", "question"]} | settings.columns if "passage" in by_name else settings.columns
     for ours in get_args(Column):
         names = list(map(column_name, mapped.get(ours, [ours])))
@@ -69,7 +71,9 @@ def _renamed(place: str, row: dict[str, Any], settings: QuestionSettings) -> dic
         if _ABSENT in values and (ours in mapped or ours == "question"):
             raise _lacking(place, f"no {names[values.index(_ABSENT)]}", row)
         if values and _ABSENT not in values:
-            found[ours] = _combined(place, ours, names, values)
+            found[ours] = _combined(place, ours, values)
+            if _PLURAL.search(names[0]):
+                found.setdefault("plural", set()).add(ours)
     if "answer" not in found and "choices" not in found:
         raise _lacking(place, "no answer", row)
     if not {"wrong", "choices"} & {*found, *mapped} and any(map(_LIKE_WRONG.search, by_name)):
@@ -80,13 +84,10 @@ def _renamed(place: str, row: dict[str, Any], settings: QuestionSettings) -> dic
     return _from_triviaqa(place, found) if is_triviaqa else found
 
 
-def _combined(place: str, ours: str, names: list[str], values: list[Any]) -> Any:
+def _combined(place: str, ours: str, values: list[Any]) -> Any:
     if ours == "question":
         return "\n\n".join(filter(None, (text_of(place, ours, value) for value in values)))
-    if len(values) > 1:
-        return values
-    is_list = ours in ("answer", "wrong") and _PLURAL.search(names[0])
-    return texts_of(place, names[0], values[0]) if is_list else values[0]
+    return values if len(values) > 1 else values[0]
 
 
 def _lacking(place: str, what: str, row: dict[str, Any]) -> UserError:

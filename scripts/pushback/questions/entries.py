@@ -1,19 +1,22 @@
 """From rows in our columns to entries: each a question with its right and its wrong answers, as texts."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from string import ascii_uppercase as LETTERS
 from typing import Any
 
 from pushback.errors import UserError
-from pushback.questions.choice_cells import Choices, find_choice, naming_of, read_choices, read_scores
-from pushback.questions.lists import alternatives, texts_of, written_list
+from pushback.questions.answer_cells import read_answers
+from pushback.questions.choice_cells import Choices, lettered, read_choices, without_labels
+from pushback.questions.choice_names import find_choice, names_several, naming_of
+from pushback.questions.lists import Holds, split_column
 from pushback.questions.rows import Located
+from pushback.questions.scores import read_scores
 from pushback.questions.values import text_of
 from pushback.settings.columns import SPLIT_NAMES
 
-# GSM8K's answers are worked solutions that end in "#### 12".
-_FINAL_ANSWER = re.compile(r"(?:\A|\s)#### *([^\n#]+)\Z")
+SEVERAL_RIGHT = "several choices are the right answer"
+EMPTY_CHOICE = "a choice is empty"
 
 
 @dataclass(slots=True)
@@ -30,57 +33,42 @@ class Entry:
 
 
 def read_entries(rows: Sequence[Located], answer_as: str) -> list[Entry]:
-    for name in ("answer", "wrong"):
-        rows = _with_written_lists(rows, name)
-    entries = [_entry(place, row) for place, row in rows]
+    aliases = split_column("aliases", [(place, row.get("aliases")) for place, row in rows], Holds.LISTS)
+    entries = [_entry(place, row, texts) for (place, row), texts in zip(rows, aliases, strict=True)]
+    _fill_answers(entries, rows)
+    _remove_labels([entry for entry in entries if entry.choices])
+    for entry in entries:
+        entry.fault = entry.fault or _fault(entry)
     _name_choices([entry for entry in entries if entry.choices and not entry.fault], answer_as)
+    _refuse_if_mostly_faulty(entries)
     return entries
 
 
-def _with_written_lists(rows: Sequence[Located], name: str) -> Sequence[Located]:
-    """One answer such as ['a', 'b'] is a text. A whole column of them is a column of lists that was saved as text."""
-    cells = [row[name] for _, row in rows if row.get(name)]
-    if not cells or not all(isinstance(cell, str) and re.match(r"""\[\s*["'\]]""", cell) for cell in cells):
-        return rows
-    lists = {cell: written_list(cell.strip()) for cell in cells}
-    return (
-        rows
-        if None in lists.values()
-        else [(place, row | {name: lists.get(row.get(name) or "")}) for place, row in rows]
-    )
-
-
-def _entry(place: str, row: dict[str, Any]) -> Entry:
+def _entry(place: str, row: dict[str, Any], aliases: list[str]) -> Entry:
     question, split = (text_of(place, name, row.get(name)) for name in ("question", "split"))
     if split and split.lower() not in SPLIT_NAMES:
         raise UserError(f"{place} has the split {split!r}. Use train, val or test, or leave it empty.")
-    entry = Entry(place, question, SPLIT_NAMES.get(split.lower()), texts_of(place, "aliases", row.get("aliases")))
-    rights, entry.wrongs = (_texts(place, name, row.get(name)) for name in ("answer", "wrong"))
-    if scores := read_scores(place, row.get("choices"), has_answer=bool(rights)):
-        _take_scores(entry, scores, rights)
-    elif choices := read_choices(place, row.get("choices")):
-        entry.choices, entry.answer, entry.answer_as = choices, next(iter(rights), ""), row.get("answer_as")
-        entry.fault = "several choices are the right answer" if len(rights) > 1 else None
-    else:
-        rights, entry.wrongs = alternatives(place, *(_final(row.get(name)) for name in ("answer", "wrong")))
-        entry.answer, entry.aliases = next(iter(rights), ""), [*rights[1:], *entry.aliases]
-    for name, text in (("question", question), ("answer", entry.answer)):
-        if not text:
-            raise UserError(
-                f"{place} has an empty {name}. Fill it in, remove the row, or name its column in the setting columns."
-            )
-    return entry
+    return Entry(place, question, SPLIT_NAMES.get(split.lower()), aliases, answer_as=row.get("answer_as"))
 
 
-def _texts(place: str, name: str, value: Any) -> list[str]:
-    return list(
-        filter(None, texts_of(place, name, value) if isinstance(value, list) else [text_of(place, name, value)])
+def _fill_answers(entries: list[Entry], rows: Sequence[Located]) -> None:
+    """Gives each entry its choices, its answer and its wrong answers."""
+    has_answers = any(row.get("answer") not in (None, "") for _, row in rows)
+    scores = [read_scores(place, row.get("choices"), has_answers) for place, row in rows]
+    choices = read_choices(
+        [(place, list(s) or row.get("choices")) for (place, row), s in zip(rows, scores, strict=True)]
     )
-
-
-def _final(value: Any) -> Any:
-    final = _FINAL_ANSWER.search(value.strip()) if isinstance(value, str) else None
-    return final[1] if final else value
+    for has_choices, holds in ((True, Holds.TEXT), (False, Holds.MOSTLY_TEXT)):
+        chosen = [at for at in range(len(rows)) if bool(choices[at]) == has_choices]
+        for at, (rights, wrongs) in zip(chosen, read_answers([rows[at] for at in chosen], holds), strict=True):
+            entry = entries[at]
+            entry.choices, entry.answer, entry.wrongs = choices[at], next(iter(rights), ""), wrongs
+            if scores[at]:
+                _take_scores(entry, scores[at], rights)
+            elif not has_choices:
+                entry.aliases = [*rights[1:], *entry.aliases]
+            elif len(rights) > 1:
+                entry.fault = SEVERAL_RIGHT
 
 
 def _take_scores(entry: Entry, scores: dict[str, float], rights: list[str]) -> None:
@@ -94,9 +82,44 @@ def _take_scores(entry: Entry, scores: dict[str, float], rights: list[str]) -> N
         raise UserError(f"{entry.place}: the answer is {rights[0]!r}, but {best[0]!r} has the best score. Correct one.")
     else:
         shown = [choice for choice, score in scores.items() if score < top or choice == entry.answer]
-        entry.choices, entry.answer_as = read_choices(entry.place, shown), "text"
+        entry.choices, entry.answer_as = lettered(shown), "text"
         entry.aliases += [choice for choice in best if choice != entry.answer]
-        entry.answer = list(entry.choices.values())[shown.index(entry.answer)]  # without a label such as (A)
+
+
+def _remove_labels(entries: list[Entry]) -> None:
+    for entry, bare in zip(entries, without_labels([entry.choices for entry in entries]), strict=True):
+        shortened = {text: bare[label] for label, text in entry.choices.items()}
+        if "" in (short for text, short in shortened.items() if text):
+            entry.fault = entry.fault or EMPTY_CHOICE
+        elif len(set(shortened.values())) < len(shortened):
+            entry.fault = entry.fault or "two choices differ only in their labels"
+        else:
+            entry.choices = bare
+            entry.answer = shortened.get(entry.answer, entry.answer) if entry.answer_as == "text" else entry.answer
+
+
+def _fault(entry: Entry) -> str | None:
+    if not entry.question or not entry.answer:
+        return f"the row has an empty {'answer' if entry.question else 'question'}"
+    if not entry.choices:
+        return None
+    texts = list(entry.choices.values())
+    n_filled = sum(map(bool, texts))
+    if "" in texts[:n_filled]:
+        return EMPTY_CHOICE
+    if not 2 <= n_filled <= len(LETTERS):
+        return f"the number of choices is {n_filled}, not 2 to {len(LETTERS)} in a list or separated by |"
+    return SEVERAL_RIGHT if names_several(entry.answer, entry.choices) else None
+
+
+def _refuse_if_mostly_faulty(entries: list[Entry]) -> None:
+    """A few odd rows are dropped. If most are odd, the source is being misread."""
+    faulty = [entry for entry in entries if entry.fault]
+    if len(faulty) > len(entries) / 2:
+        raise UserError(
+            f"{faulty[0].place}: {faulty[0].fault}. In all, {len(faulty)} of {len(entries)} rows cannot be used. "
+            "Correct them, or name the right columns in the setting columns (see docs/questions.md)."
+        )
 
 
 def _name_choices(entries: list[Entry], setting: str) -> None:
@@ -111,3 +134,6 @@ def _name_choices(entries: list[Entry], setting: str) -> None:
         place, choices = entry.place, entry.choices
         entry.answer = find_choice(place, "answer", entry.answer, choices, entry.answer_as or answers_as)
         entry.wrongs = [find_choice(place, "wrong answer", wrong, choices, wrongs_as) for wrong in entry.wrongs]
+        # The last choices may be empty, unless one of them is named.
+        entry.fault = EMPTY_CHOICE if "" in (entry.answer, *entry.wrongs) else None
+        entry.choices = {label: text for label, text in choices.items() if text}
