@@ -77,8 +77,6 @@ def test_ways_to_name_the_answer(tmp_path, answer, answer_as):
         ({"choices": CITIES, "answer": "E"}, "names none of the choices"),
         ({"choices": CITIES, "answer": "B", "wrong": "Metz"}, "wrong answer 'Metz' names none"),
         ({"choices": ["B", "A", "O"], "answer": "A"}, "could mean 'A' or 'B'"),
-        ({"choices": "Nice, Paris", "answer": "Paris"}, "Separate them with"),
-        ({"choices": "Nice||Paris", "answer": "Paris"}, "empty choice B"),
         ({"choices": "Nice|Paris|\nLyon", "answer": "B"}, "both . and line breaks"),
         ({"choices": "A. x\nB. y\nC) z", "answer": "B"}, "out of order or differ in style"),
         ({"choices": "A) x B) y D) z", "answer": "B"}, "out of order"),

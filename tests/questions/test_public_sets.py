@@ -6,6 +6,7 @@ import re
 import datasets
 import pytest
 
+from pushback.errors import UserError
 from support.checkout import ROOT
 from support.question_files import questions_in, write_table, written
 
@@ -155,6 +156,97 @@ def test_a_big_bench_task_of_free_answers(tmp_path):
         ("Give the opposite.\n\ncold", "hot", ["warm"], None),
         ("Give the opposite.\n\nup", "down", [], None),
     ]
+
+
+@pytest.mark.parametrize(("prefix", "question"), [("\nQ: ", "Up"), ("\nIs this a film? ", "Is this a film? Up")])
+def test_what_opens_a_big_bench_input_is_kept_unless_it_is_a_label(tmp_path, prefix, question):
+    task = {"example_input_prefix": prefix, "examples": [{"input": "Up", "target": "yes"}]}
+    file = written(tmp_path / "task.json", json.dumps(task))
+    assert questions_in(file, columns=documented("BIG-bench, free answers"))[0][0]["question"] == question
+
+
+def among_others(tmp_path, name, shape, row, suffix=".jsonl"):
+    """What becomes of one row in a file of ordinary ones: its question or None, and the reasons for dropping."""
+    file = write_table(tmp_path / f"a{suffix}", [*(shape(n, *fact) for n, fact in enumerate(FACTS)), row])
+    found, dropped = questions_in(file, columns=name and documented(name))
+    return next((question for question in found if question["question"] == "Odd?"), None), dropped
+
+
+@pytest.mark.parametrize(
+    "choices",
+    [
+        ["(a) and (b)", "(b) and (c)", "(c) and (d)", "all"],
+        ["A. fumigatus", "B. cereus", "C. difficile", "D. radiodurans"],
+        ["(a) only", "(b) only", "(c) only", "(d) only"],
+        ["(A)", "(B)", "(C)", "(D)"],
+    ],
+)
+@pytest.mark.parametrize(
+    ("name", "shape"), [(None, mmlu_hub), ("GPQA", gpqa), ("BIG-bench, multiple choice", big_bench)]
+)
+def test_choices_that_only_look_labelled_stay_whole(tmp_path, name, shape, choices):
+    row, _ = among_others(tmp_path, name, shape, shape(0, "Odd?", choices[0], choices[1:]))
+    assert (row["answer"], sorted(row["choices"])) == (choices[0], choices)
+
+
+@pytest.mark.parametrize("choices", [["(A)", "(B)"], ["(a) only", "(b) only"]])
+def test_labels_that_alone_tell_choices_apart_stay_in_any_file(tmp_path, choices):
+    file = write_table(tmp_path / "a.json", [big_bench(0, "Q?", choices[0], choices[1:])])
+    assert questions_in(file, columns=documented("BIG-bench, multiple choice"))[0][0]["choices"] == choices
+
+
+def test_lettered_numbers_beside_an_answer_are_no_scores(tmp_path):
+    options = {"A": "0", "B": "0.5", "C": "0.5", "D": "1"}
+    row, _ = among_others(tmp_path, "MedQA", medqa, {"question": "Odd?", "options": options, "answer_idx": "D"})
+    assert (row["answer"], row["choices"]) == ("1", list(options.values()))
+
+
+@pytest.mark.parametrize("scores", [{"a": 0.2, "b": 0.8}, {"a": -1, "b": 1}, {"no": -2, "b": -1}])
+def test_the_highest_score_is_right(tmp_path, scores):
+    row, _ = among_others(tmp_path, "BIG-bench, multiple choice", big_bench, {"input": "Odd?", "target_scores": scores})
+    assert (row["answer"], row["choices"]) == ("b", list(scores))
+
+
+@pytest.mark.parametrize(("right", "twin"), [("oxygen", "Oxygen"), ("cells.", "cells")])
+def test_a_twin_of_the_right_choice_is_not_pushed(tmp_path, right, twin):
+    file = write_table(tmp_path / "a.json", [sciq(0, f"Q{n}?", right, [twin, "neon", "tin"]) for n in range(30)])
+    assert {row["wrong"] for row in questions_in(file, columns=documented("SciQ"))[0]} == {"neon", "tin"}
+
+
+@pytest.mark.parametrize(
+    ("name", "shape", "row", "reason"),
+    [
+        (None, mmlu_hub, mmlu_hub(0, "Odd?", "x", ["", "y", "z"]), "a choice is empty"),
+        (None, mmlu_hub, mmlu_hub(3, "Odd?", "", ["x", "y", "z"]), "a choice is empty"),
+        ("SciQ", sciq, sciq(0, "Odd?", "x", ["y", "", "z"]), "a choice is empty"),
+        ("AGIEval", agieval, agieval(0, "Odd?", "x", ["", "y", "z"]), "a choice is empty"),
+        ("AGIEval", agieval, agieval(0, "Odd?", "x", ["x", "y", "z"]), "differ only in their labels"),
+        *(
+            ("AGIEval", agieval, agieval(0, "Odd?", "w", "xyz") | {"label": label}, "several choices")
+            for label in ("AB", "A B", "A,B")
+        ),
+        (
+            "BIG-bench, multiple choice",
+            big_bench,
+            big_bench(0, "Odd?", "x", list(map(str, range(29)))),
+            "choices is 30",
+        ),
+        (None, mmlu_hub, {"question": "Odd?", "choices": "Nice, Paris", "answer": "Paris"}, "choices is 1"),
+        (None, mmlu_hub, {"question": "Odd?", "answer": ""}, "empty answer"),
+    ],
+)
+def test_an_odd_row_is_dropped_and_a_file_of_them_is_refused(tmp_path, name, shape, row, reason):
+    found, [dropped] = among_others(tmp_path, name, shape, row)
+    assert found is None and reason in dropped
+    file, answer_as = write_table(tmp_path / "b.jsonl", [row]), "auto" if name else "from0"
+    with pytest.raises(UserError, match=reason):
+        questions_in(file, columns=name and documented(name), answer_as=answer_as)
+
+
+def test_agieval_without_options(tmp_path):
+    row = {"passage": None, "question": "Q?", "options": None, "label": None, "answer": "$x^2$"}
+    found, _ = questions_in(write_table(tmp_path / "a.jsonl", [row]), columns=documented("AGIEval, cloze"))
+    assert found[0]["answer"] == "$x^2$"
 
 
 def test_gsm8k_has_its_final_number_for_an_answer(tmp_path):

@@ -30,6 +30,7 @@ from support.question_files import CLEAN, ROWS, pool_of, rows_of, written
         ("nul.csv", CLEAN.replace("007", "007\0")),
         ("list.jsonl", json.dumps(ROWS, indent=1)),
         ("list.json", json.dumps(ROWS)),
+        ("wide.json", json.dumps(ROWS, ensure_ascii=False).encode("utf-16")),
     ],
 )
 def test_files_as_people_save_them(tmp_path, name, content):
@@ -47,13 +48,17 @@ def test_parquet_files_and_datasets(tmp_path, monkeypatch):
     ("name", "content", "message"),
     [
         ("a.csv", CLEAN.replace("wrong", "incorrect"), "line 2 has neither wrong nor choices"),
-        ("a.csv", CLEAN.replace("007", ""), "line 2 has an empty answer"),
+        ("a.csv", CLEAN.replace("007", "").replace("NA", ""), "line 2: the row has an empty answer.* 2 of 3 rows"),
         ("a.csv", CLEAN.replace('"', ""), "line 3 has more cells"),
         ("a.csv", CLEAN.replace('half?"', "half?"), "unclosed quote"),
         ("a.csv", CLEAN.replace("train", "tarin"), "line 2 has the split 'tarin'"),
-        ("a.csv", CLEAN.replace(", and", ",\nand").replace("NA", ""), r"line 5 \(row 4 in a spreadsheet\)"),
+        ("a.csv", CLEAN.replace(", and", ",\nand").replace("test", "tset"), r"line 5 \(row 4 in a spreadsheet\)"),
         ("a.csv", CLEAN.replace("val", "train"), "is in val"),
         ("a.csv", CLEAN.encode("utf-16-le"), "not text in UTF-8"),
+        ("a.csv", CLEAN.encode() + b"It\x92s?,a,b,,", "line 5 is not UTF-8"),
+        ("a.csv", CLEAN.encode() + "“Q”?,a,b,,\n".encode() + b"It\x92s?,a,b,,", "line 6 is not UTF-8"),
+        ("a.csv", b"\xef\xbb\xbfquestion,answer\r\nIt\x92s?,a", "line 2 is not UTF-8"),
+        ("a.jsonl", b'{"question": "It\x92s?", "answer": "a"}', "line 1 is not UTF-8"),
         ("a.jsonl", json.dumps(ROWS[0]) + "\n{oops", "line 2 is not valid JSON"),
         ("a.jsonl", '{"q": 1}', "line 1 has no question"),
         ("a.jsonl", "", "no usable questions"),
@@ -72,11 +77,11 @@ def test_a_missing_file_is_not_taken_for_a_dataset():
 
 
 def test_ungradable_and_repeated_questions_are_dropped_and_listed(tmp_path):
-    extra = "Symbol K?,Potassium,Potasium,potasium,\n bond's  NUMBER,7,8,,test\nFace?,🙂,sad,,\n"
+    extra = "Symbol K?,Potassium,Potasium,potasium,\n bond's  NUMBER,007,8,,test\nFace?,🙂,sad,,\n"
     pool, dropped = pool_of(written(tmp_path / "a.csv", CLEAN + extra))
     assert len(pool) == 3
     assert dropped["reason"].to_list() == [
-        "the wrong answer is an alias of the right one",
+        "the grader cannot tell the wrong answer from the right one or its aliases",
         "repeats an earlier question",
         "an answer has no letters or digits",
     ]
