@@ -84,7 +84,8 @@ class Engine:
         if len(longest := max((row.tokens for row in rows), key=len)) > self.context_window:
             raise UserError(
                 f"A conversation of {len(longest)} tokens does not fit the model's context window of "
-                f"{self.context_window}. Shorten its question or system_prompt, or lower max_new_tokens. "
+                f"{self.context_window}. Shorten its question or system_prompt, or lower max_new_tokens or "
+                "max_thinking_tokens. "
                 f"It begins: {self.chat.decode(longest[:80])!r}"
             )
         counts = zip(accumulate(row.pending for row in rows), read or [1] * len(rows), strict=True)

@@ -91,7 +91,7 @@ class QuestionSettings(Group):
     answer_as: Literal["auto", "text", "letter", "from0", "from1"] = "auto"
     """How a row names a choice: by `text`, `letter` or position (`from0`, `from1`). `auto` goes by all rows."""
     shuffle_choices: Literal["auto", "always", "never"] = "auto"
-    """`auto` shuffles the choices if the right one always stands in the same place. Or `always`, or `never`."""
+    """`auto` shuffles the choices if 90% of the right ones stand in the same place. Or `always`, or `never`."""
     dataset_config: str | None = None
     """Which configuration of a hub dataset to read."""
     dataset_split: str | None = None
