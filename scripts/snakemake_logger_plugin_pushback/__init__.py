@@ -39,7 +39,7 @@ class LogHandler(LogHandlerBase):
         common = self.common_settings
         self._own = ColorizingTextHandler(common.nocolor, sys.stdout if common.stdout else sys.stderr)
         self._shows_all = common.dryrun or common.verbose or getattr(self.settings, "all", False)
-        self._is_executing = False
+        self._is_executing = self._is_interrupted = False
         self._errors: set[str] = set()
         sys.excepthook = _without_traceback_for_ctrl_c
 
@@ -48,8 +48,11 @@ class LogHandler(LogHandlerBase):
         is_job_error = get_event(record) == LogEvent.JOB_ERROR
         causes = list(filter(None, map(_error_in, getattr(record, "log", [])))) if is_job_error else []
         if kind := getattr(record, "pushback", None):
+            self._is_interrupted |= kind == "interruption"  # the jobs that fail from here on were stopped on purpose
             self._print(record.getMessage(), kind)
-        elif self._shows_all or not self._is_executing or (not causes and _is_news(record)):
+        elif (
+            self._shows_all or not self._is_executing or (_is_news(record) and not causes and not self._is_interrupted)
+        ):
             self._own.setFormatter(self.formatter)
             self._own.emit(record)
         for cause in causes:  # at once, since the call ends only after its other jobs have

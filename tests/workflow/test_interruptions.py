@@ -14,6 +14,7 @@ import pytest
 
 from pushback.errors import UserError
 from pushback.storage.calls import LastCall
+from pushback.storage.earlier import states_of
 from pushback.storage.records import read_records
 from pushback.workflow.terminal import check_room
 from support.checkout import Checkout, tables, wait_until
@@ -87,7 +88,7 @@ def test_a_full_disk_leaves_no_half_written_file(toy, undisturbed, copied, tmp_p
     output = copied.snakemake(*COMMAND, fails=True)
     assert "Error: The disk is full" in output
     assert "Traceback" not in output
-    assert (left / "report.html").read_bytes() == (toy.run / "report.html").read_bytes()
+    assert (states_of(left)[0] / "report.html").read_bytes() == (toy.run / "report.html").read_bytes()
     assert tables(left)["summary.csv"] == undisturbed["summary.csv"]
     assert not list(left.rglob("*.draft"))
 

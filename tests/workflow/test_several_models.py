@@ -69,10 +69,10 @@ def test_a_borrowed_vector_is_used_as_it_is_and_needs_no_sweep(toy, pair):
 
 
 @pytest.mark.slow
-def test_giving_a_borrowed_vector_back_reruns_its_cells(toy, copied):
+def test_giving_a_borrowed_vector_back_restores_the_runs_own_cells(toy, copied):
     borrowing = "vector_from=" + str(toy.run), "run=tiny", "seeds=1", "conditions=ablate"
     copied.toy(*borrowing)
-    assert copied.would_run(*borrowing[1:]) == {"replies/grid/ablate/seed-0", "grid/ablate/seed-0", "summary", "report"}
+    assert "would take the results of 1 model job from results/tiny/earlier" in copied.toy(*borrowing[1:], flags=["-n"])
 
 
 @needs_chromium
@@ -83,7 +83,7 @@ def test_the_comparison(pair):
         expect(page.locator("[data-figure=held-change]")).to_contain_text("two: ablate")
         expect(page.locator("#paired td:nth-child(4)").first).to_contain_text("+0.0 [")
         page.click("#models a:text('./two')")
-        expect(page.locator("main > .muted")).to_contain_text("with the vectors of the run results/tiny")
+        expect(page.locator("main > .muted").first).to_contain_text("with the vectors of the run results/tiny")
 
 
 @pytest.mark.slow

@@ -4,6 +4,7 @@ whatever no longer fits is set aside."""
 import functools
 import signal
 import sys
+import threading
 import time
 from collections import Counter
 from collections.abc import Iterable
@@ -65,7 +66,6 @@ class Execution:
                 _set_aside_leftovers(folder, jobs)
         if self._is_interrupted:
             self._board.end("interrupted")
-            terminal.say("Interrupted. Finished jobs are kept: run the same command again to go on.", "error")
         elif has_failed:
             errors = terminal.errors_of([job.log for job in self._board.left], self._started)
             self._board.end("failed", "\n".join(errors) or "Snakemake's log in .snakemake/log/ says why.")
@@ -132,9 +132,7 @@ class Execution:
 
     def _interrupt(self, *_: object) -> None:
         self._is_interrupted = True
-        for child in psutil.Process().children(recursive=True):
-            with suppress(psutil.Error):
-                child.terminate()
+        threading.Thread(target=_stop_jobs).start()  # a signal's handler must not log
         raise KeyboardInterrupt
 
     def _loads_model(self, job: Any) -> bool:
@@ -146,6 +144,13 @@ class Execution:
 
     def _ours(self, jobs: Iterable[Any]) -> list[PlannedJob]:
         return [planned for job in jobs if (planned := self._planned(job))]
+
+
+def _stop_jobs() -> None:
+    terminal.say("Interrupted. Finished jobs are kept: run the same command again to go on.", "interruption")
+    for child in psutil.Process().children(recursive=True):
+        with suppress(psutil.Error):
+            child.terminate()
 
 
 def _set_aside_leftovers(folder: Path, jobs: list[PlannedJob]) -> None:

@@ -33,7 +33,7 @@ def _disk_is_full() -> str:
     return f"The disk is full, at {Path.cwd()}.\n{DISK_ADVICE}"
 
 
-def say(text: str, kind: Literal["progress", "result", "error"] = "progress") -> None:
+def say(text: str, kind: Literal["progress", "result", "error", "interruption"] = "progress") -> None:
     """Through Snakemake's logger, so that it reaches the log file too. Our logger plugin goes by `kind`."""
     logger.log(logging.ERROR if kind == "error" else logging.INFO, text, extra={"pushback": kind})
 
