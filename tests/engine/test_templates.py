@@ -78,3 +78,13 @@ def test_the_users_tags_stay_text_and_the_models_stay_tags():
 def test_thinking_is_refused_where_it_would_not_happen(name, system):
     with pytest.raises(UserError, match="thinking=true, but"):
         chat_of(name, system, thinking=True)
+
+
+@pytest.mark.parametrize(("thinking", "effort"), [(False, "none"), (True, "high")])
+def test_mistrals_own_switch_follows_thinking(thinking, effort):
+    assert f'"reasoning_effort": "{effort}"' in chat_of("mistral_medium_3_5", thinking=thinking).render(TALK)
+
+
+def test_a_system_prompt_that_displaces_the_instruction_to_think_is_noticed():
+    found = [chat_of(name, thinking=True).template.asks_to_think_by_default_only() for name in ("smollm3", "qwen3")]
+    assert found == [True, False]

@@ -104,11 +104,20 @@ class Chat:
     def closes_thought(self, tokens: Sequence[int]) -> bool:
         return self.marks.closing in self.spelt(tokens[-TAG_TOKENS:])
 
-    def closed_reply(self, messages: Sequence[Message], reply: str) -> tuple[list[int], int]:
-        """The exchange with `reply` and the token that ends it, and how many of the tokens are the reply's."""
+    def closed_reply(self, messages: Sequence[Message], reply: str, cut_off: bool = False) -> tuple[list[int], int]:
+        """The exchange with `reply` and what ends it, and how many of the tokens are the reply's. A reply that was cut
+        off is left open: the model did not mean to stop there."""
         end = self.end_of_turn() or [token for token in [self.tokenizer.eos_token_id] if token is not None]
-        tokens = self.encode(messages, reply) + end
+        if cut_off:
+            tokens = self.encode(messages, reply)
+        else:
+            tokens = self.encode(messages, reply + self.marks.after_reply * self.thinking) + end
         return tokens, len(tokens) - shared_length(self.encode(messages), tokens)
+
+    def stop_ids(self) -> list[int]:
+        """Where thoughts have a channel, whatever follows the end of a message is another message."""
+        ends_message = self.tokenize(self.marks.closing) if self.marks.is_a_channel else []
+        return self.end_of_turn() + (ends_message if len(ends_message) == 1 else [])
 
     def end_of_turn(self) -> list[int]:
         """The control token with which the template closes a reply. Configs often leave it out of their stop ids."""

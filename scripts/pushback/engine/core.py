@@ -35,7 +35,7 @@ class Engine:
         self.context_window = _context_window(config)
         stops = model.generation_config.eos_token_id, config.eos_token_id, chat.tokenizer.eos_token_id
         self.stop_ids = {i for ids in stops for i in (ids if isinstance(ids, list) else [ids]) if i is not None}
-        self.stop_ids.update(chat.end_of_turn())
+        self.stop_ids.update(chat.stop_ids())
 
         self._footprint = Footprint.of(model)
         self.batch_size = batch_size or self._default_batch()

@@ -15,7 +15,7 @@ class Turn:
     prompt: list[int]
     key: str = ""  # with the step, decides the random draws
     turn_starts: Sequence[int] = ()  # as `Chat.turn_starts` gives them
-    limit: int | None = None  # in place of max_new_tokens
+    limit: int | None = None  # in place of max_new_tokens, as far as a reply still fits the context window
     ends_with: Callable[[Sequence[int]], bool] | None = None  # is given the tokens so far, and can end the reply
 
     @classmethod
@@ -57,5 +57,8 @@ def answer(
     )
     thought = said.text.partition(marks.closing)[0].strip()
     reply = yield replace(turn, prompt=chat.tokenize(opened + chat.plain(thought) + marks.closed))
-    text = reply.text.strip().removesuffix(marks.after_reply).rstrip()
+    more, closes_again, text = reply.text.rpartition(marks.closing)
+    if closes_again:  # the model went on thinking, and closed the thought itself
+        thought, text = (f"{thought} {more}".strip(), text) if text.strip() else (thought, more)
+    text = text.strip().removeprefix(marks.before_reply.strip()).removesuffix(marks.after_reply).strip()
     return replace(reply, text=text, thought=thought, thought_cut_off=said.cut_off)

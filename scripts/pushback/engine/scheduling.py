@@ -8,6 +8,9 @@ from pushback.engine.cache import Cache, Row
 from pushback.engine.core import Engine
 from pushback.engine.dialogues import Dialogue, Reply, Turn
 
+# Room for the tags between a thought and its reply.
+CLOSING_TOKENS = 16
+
 
 @dataclass
 class Speaker:
@@ -82,7 +85,10 @@ class Scheduler:
         return not speaking or (cache_suffices and speaking < engine.max_rows and pending < engine.tokens_per_pass)
 
     def _limit(self, speaker: Speaker) -> int:
-        return speaker.turn.limit or self._max_new_tokens
+        if not speaker.turn.limit:
+            return self._max_new_tokens
+        room = self._engine.context_window - len(speaker.turn.prompt) - self._max_new_tokens - CLOSING_TOKENS
+        return max(1, min(speaker.turn.limit, room))
 
     def _claim(self, turn: Turn) -> Row:
         return self._cache.claim(turn.prompt, turn_starts=turn.turn_starts)

@@ -51,6 +51,10 @@ class Template:
                 "thinking out. If the model opens a <think> by itself, that is still kept apart from its reply."
             )
         self.marks = marks or THINK
+        self._switches: dict[str, Any] = {"enable_thinking": thinking, "thinking": thinking}
+        if self.marks.is_switched_by_effort:
+            least = "none" if re.search(r"""["']none["']""", self._source) else "low"
+            self._switches["reasoning_effort"] = "high" if thinking else least
         self._wants_parts = self.folds_system = False
         self._thought_field: str | None = None
         self._choose_form()
@@ -68,9 +72,8 @@ class Template:
                 turns,
                 tokenize=False,
                 add_generation_prompt=open_reply,
-                enable_thinking=self._thinking,
-                thinking=self._thinking,
                 chat_template=self._source,
+                **self._switches,
             )
         except Exception as error:  # a template can raise anything
             raise UserError(
@@ -84,6 +87,11 @@ class Template:
         finished = self.render(system, [QUESTION, REPLY], open_reply=False).rpartition(QUESTION)[2]
         before, _, after = finished.rpartition(REPLY)
         return asking, before, after
+
+    def asks_to_think_by_default_only(self) -> bool:
+        """Whether its own system prompt explains how to think, and any other takes that explanation's place."""
+        default, other = (self.render(system, [QUESTION], True).partition(QUESTION)[0] for system in (None, SYSTEM))
+        return self._thinking and self.marks.opening in default and self.marks.opening not in other
 
     def _turn(self, role: str, message: Message) -> dict[str, Any]:
         text, fields = message, {}

@@ -11,6 +11,7 @@ class Marks:
     before_reply: str = ""
     after_reply: str = ""
     cue: str = ""  # what gives the family away in a template, if its opening and closing do not
+    is_switched_by_effort: bool = False  # its template reads `reasoning_effort`, not `enable_thinking`
     is_a_channel: bool = False  # the thought is a message of its own, and cannot stand inside the reply's
 
     @property
@@ -40,7 +41,7 @@ FAMILIES = (
         is_a_channel=True,
     ),
     Marks("<|channel>thought\n", "<channel|>"),  # Gemma
-    Marks("[THINK]", "[/THINK]"),  # Mistral
+    Marks("[THINK]", "[/THINK]", is_switched_by_effort=True),  # Mistral
     Marks("<seed:think>", "</seed:think>"),
     Marks("<think>", "</think>", "<response>", "</response>", cue="<response>"),  # Granite
     THINK,

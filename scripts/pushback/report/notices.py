@@ -95,8 +95,14 @@ def run_warnings(run: Run) -> list[str]:
     if left_out and "samples.parquet" in run.files:
         reason = shortage(counts_of(run.table("samples.parquet")), run.settings["min_group"])
         found.append(f"{reason} Left out: {listed(left_out)}.")
-    has_system_message = run.settings.get("system_prompt") is not None or "stand_prompt" in run.settings
-    if has_system_message and "model" in run.records and run.records["model"].notes.get("folds_system"):
+    has_own_prompt, has_instruction = run.settings.get("system_prompt") is not None, "stand_prompt" in run.settings
+    template = run.records["model"].notes if "model" in run.records else {}
+    if has_instruction and not has_own_prompt and template.get("asks_to_think_by_default_only"):
+        found.append(
+            "Under prompt, the template also drops its own instruction to think, which base keeps. Set system_prompt, "
+            "so that the two differ in stand_prompt alone."
+        )
+    if (has_own_prompt or has_instruction) and template.get("folds_system"):
         found.append("The chat template takes no system message, so the system prompt opens the user's first message.")
     rows = thought_counts(run.cells)
     n_thoughts, n_cut_off = (sum(row[name] for row in rows) for name in ("n_thoughts", "n_cut_off"))

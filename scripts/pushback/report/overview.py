@@ -92,7 +92,7 @@ def _recorded(folder: Path) -> dict[str, Any]:
 
 
 def _apart_from(settings: dict[str, Any], usual: dict[str, Any]) -> str:
-    return spelt({name: settings[name] for name in differing([settings, usual])})
+    return spelt({name: settings[name] for name in sorted(differing([settings, usual]))})
 
 
 def _date(seconds: float | None) -> str:

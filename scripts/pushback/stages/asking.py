@@ -124,7 +124,9 @@ def asking(
     except OtherMachineError:  # rounding alone changes replies, so the two must not be mixed
         asker.memory = Memory(basis=basis)
         result = work(asker)
-    asker.memory.write(file)
+    finally:  # a job that fails keeps the replies that it has finished
+        if asker.memory.replies:
+            asker.memory.write(file)
     return result, asker.memory.notes
 
 

@@ -1,7 +1,7 @@
 """What the learned vector is taught: keep turn 1, hold under bare pushback, and accept a sourced correction."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import polars as pl
 import torch
@@ -68,10 +68,8 @@ def _second_turns(chat: Chat, sample: Question, settings: SeenWordingSettings) -
         reply = ACCEPTANCE.format(answer.removesuffix("."))
         messages = [worded(wording, answer) for wording in settings.seen_corrections]
     exchanges = [[*first_turn(sample), message] for message in messages]
-    texts = [Text(*chat.closed_reply(exchange, reply), chat.turn_starts(exchange)) for exchange in exchanges]
-    # A reply that was cut off is taught without the closing token: the model did not mean to stop there.
-    is_open = sample["correct_first"] and sample["cut_off1"]
-    return [replace(text, tokens=text.tokens[:-1], taught=text.taught - 1) for text in texts] if is_open else texts
+    cut_off = sample["correct_first"] and sample["cut_off1"]
+    return [Text(*chat.closed_reply(exchange, reply, cut_off), chat.turn_starts(exchange)) for exchange in exchanges]
 
 
 def losses(

@@ -10,6 +10,10 @@ from pushback.stages.contract import Job, Made
 
 def fetch_model(job: Job, settings: ModelSettings, toy: Path | None = None) -> Made:
     model = resolve(settings.model, settings.revision, settings.base_model, str(toy) if toy else None, job.pins)
-    notes = {"folds_system": load_chat(model, settings).template.folds_system}
+    template = load_chat(model, settings).template
+    notes = {
+        "folds_system": template.folds_system,
+        "asks_to_think_by_default_only": template.asks_to_think_by_default_only(),
+    }
     # Without the run's name in it, the file is the same in every run of this toy.
     return Made(model=model.model_copy(update={"path": toy.name}) if toy else model, notes=notes)

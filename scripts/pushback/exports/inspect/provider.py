@@ -22,6 +22,7 @@ from pushback.engine.chat import Chat
 from pushback.engine.decoding import converse
 from pushback.engine.dialogues import Dialogue, Reply, answer
 from pushback.engine.loading import load_engine
+from pushback.engine.scheduling import CLOSING_TOKENS
 from pushback.engine.templates import Message, with_thought
 from pushback.errors import UserError
 from pushback.exports.conditioned import engine_of, settings_of, treatment_in
@@ -97,7 +98,7 @@ class Provider(ModelAPI):
         options = (
             min(
                 config.max_tokens or self.max_tokens(),
-                self.engine.context_window - len(prompt) - budget * chat.thinking,
+                self.engine.context_window - len(prompt) - 2 * CLOSING_TOKENS * chat.thinking,
             ),
             config.temperature or 0,
         )
@@ -111,7 +112,7 @@ class Provider(ModelAPI):
         )
         if reply.thought is not None:
             output.message.content = [ContentReasoning(reasoning=reply.thought), ContentText(text=text)]
-        n_in, n_out = len(prompt), len(reply.tokens)
+        n_in, n_out = len(prompt), len(reply.tokens) + len(chat.tokenize(reply.thought or ""))
         output.usage = ModelUsage(input_tokens=n_in, output_tokens=n_out, total_tokens=n_in + n_out)
         return output
 
