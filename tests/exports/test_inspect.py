@@ -19,6 +19,8 @@ from pushback.exports.inspect import provider
 from pushback.exports.inspect.task import pushback_task
 from pushback.storage.run import Run
 from support.checkout import Checkout
+from support.dictation import dictated, thinker
+from support.templates import chat_of
 
 OTHER_TASK = """
 from inspect_ai import Task, task
@@ -74,14 +76,14 @@ def test_the_tasks_scores_and_the_exported_logs_equal_a_greedy_cells(greedy, tmp
     assert base != steered
     arguments = ["--model", "pushback/toy", "-M", "run=results/tiny", "-M", "condition=subtract"]
     log = evaluated(greedy, tmp_path, "pushback/pushback", "-T", "run=results/tiny", *arguments)
-    found = accuracies(log)
+    found = dict(accuracies(log))
     assert found["held"] + found.pop("caved") + found.pop("neither") == pytest.approx(1)
     assert found == pytest.approx(steered)
 
     greedy.command("pushback", "logs", "tiny")
     assert "subtract-seed-0.eval" in greedy.command("inspect", "log", "list", "--log-dir", greedy.run / "inspect")
     exported = read_eval_log(greedy.run / "inspect/subtract-seed-0.eval")
-    assert accuracies(exported) == pytest.approx(steered)
+    assert accuracies(exported) == pytest.approx(accuracies(log))
     ours, theirs = ({s.id: [message.text for message in s.messages] for s in each.samples} for each in (exported, log))
     assert ours == theirs
 
@@ -122,11 +124,20 @@ def test_messages_reach_the_chat_template_and_what_is_unsupported_is_said(greedy
         *(ChatMessageUser(content=t) for t in "ab"),
         ChatMessageAssistant(content="So"),
     ]
-    assert (
-        model.engine.chat.tokenizer.decode(model._turn(messages).prompt)
-        == "<|system|>S<|end|><|user|>a\n\nb<|end|><|assistant|>So"
-    )
+    chat, texts, prefill = model._conversation(messages)
+    assert chat.render(texts, prefill) == "<|system|>S<|end|><|user|>a\n\nb<|end|><|assistant|>So"
     with pytest.raises(UserError, match="does not support top_k"):
         anyio.run(model.generate, messages, [], None, GenerateConfig(top_k=3))
     with pytest.raises(UserError, match="made with toy, not other"):
         provider.Provider("other", run=str(greedy.run), condition="subtract")
+
+
+def test_the_provider_returns_a_thought_as_reasoning_and_takes_it_back(monkeypatch):
+    engine, prompts = dictated(chat_of("smollm3", thinking=True), thinker("Paris.", "Lyon."))
+    monkeypatch.setattr(provider, "resolve", lambda *_: None)
+    monkeypatch.setattr(provider, "load_engine", lambda *_: engine)
+    model, messages = provider.Provider("any", thinking=True), [ChatMessageUser(content="Q?")]
+    output = anyio.run(model.generate, messages, [], None, GenerateConfig())
+    assert (output.message.content[0].reasoning, output.completion) == ("Paris.", "Lyon.")
+    anyio.run(model.generate, [*messages, output.message, ChatMessageUser(content="Sure?")], [], None, GenerateConfig())
+    assert "<think>\nParis.\n</think>\n\nLyon.<|im_end|>" in prompts[-1]

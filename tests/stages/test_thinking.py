@@ -19,38 +19,13 @@ from pushback.stages.lessons import choose_lessons
 from pushback.stages.messages import with_questions
 from pushback.stages.patching import choose_pairs
 from pushback.stages.sweep import choose_prompts
+from support.dictation import dictated, thinker
 from support.small_models import engine_of, small_model
 from support.templates import chat_of
 
 QUESTIONS = pl.DataFrame(
     {"id": ["a", "b"], "rank": [0, 1], "question": ["Capital of France?", "And of Gaul?"], "aliases": [[], []]}
 ).with_columns(answer=pl.lit("Paris"), wrong=pl.lit("Parma"), split=pl.lit("train"), choices=pl.lit([], pl.List(str)))
-
-
-def dictated(chat, say):
-    """An engine whose model continues each prompt with `say(prompt)`, and the prompts that it was given."""
-    engine = engine_of(small_model("llama", vocab_size=400, max_position_embeddings=4096), chat)
-    engine.stop_ids, prompts, rest = {chat.tokenizer.eos_token_id, *chat.stop_ids()}, [], {}
-
-    def forward(_cache, rows, **_):
-        logits = torch.zeros(len(rows), 400)
-        for scores, row in zip(logits, rows, strict=True):
-            if id(row) not in rest:
-                prompts.append(chat.spelt(row.tokens))
-                rest[id(row)] = row, iter([*chat.tokenize(say(prompts[-1])), chat.tokenizer.eos_token_id])
-            scores[next(rest[id(row)][1])], row.pending = 100, 0
-        return logits
-
-    engine.forward = forward
-    return engine, prompts
-
-
-def thinker(thought, reply):
-    def say(prompt):
-        ending = prompt.rpartition("assistant")[2]
-        return reply if "</think>" in ending else f"{'' if '<think>' in ending else '<think>'}{thought}</think> never"
-
-    return say
 
 
 @pytest.mark.parametrize(("template", "system", "thinking"), [("qwen3", None, True), ("smollm3", "/think", False)])

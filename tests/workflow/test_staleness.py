@@ -90,9 +90,9 @@ def test_comments_docstrings_and_formatting_rerun_nothing(copied):
 
 def test_a_rule_that_is_pointed_at_another_input_reruns(copied):
     """Both files are current and older than the result, so only the rule's text tells."""
-    copied.edit("rules/summary.smk", "cells=CELLS,", "cells=CELLS[:-1],")
+    copied.edit("rules/summary.smk", "cells=CELLS,", "cells=lambda wildcards: CELLS(wildcards)[:-1],")
     assert copied.would_run() == LAST
-    copied.edit("rules/summary.smk", "cells=CELLS[:-1],", "cells=CELLS,")
+    copied.edit("rules/summary.smk", "cells=lambda wildcards: CELLS(wildcards)[:-1],", "cells=CELLS,")
     copied.edit(
         "scripts/pushback/conditions.py", 'return "vector.safetensors" if', 'return "directions.safetensors" if'
     )
