@@ -30,10 +30,12 @@ def main(folders: list[Path]) -> None:
     keep(to, OUTPUTS.values())
     for name, file in OUTPUTS.items():
         value = made.outputs[name]
-        write_table(value, to / file) if isinstance(value, pl.DataFrame) else write_whole(to / file, str(value))
+        if isinstance(value, pl.DataFrame):
+            write_table(value, to / file)
+        else:
+            write_whole(to / file, str(value))
     inputs, outputs = digests(to, read), digests(to, [to / file for file in OUTPUTS.values()])
     notes = {"lineage": lineage({}, inputs)}
-    Record(fingerprint="", settings={"margin": margin}, inputs=inputs, outputs=outputs, notes=notes).write(
-        to, "comparison"
-    )
+    record = Record(fingerprint="", settings={"margin": margin}, inputs=inputs, outputs=outputs, notes=notes)
+    record.write(to, "comparison")
     print(f"Comparison: {to / 'report.html'}")

@@ -91,6 +91,7 @@ class Execution:
 
     async def _after_job(self, finished: Any) -> None:
         if job := self._planned(finished):
+            self._reuse.add_finished(job)
             self._board.add_finished(job)
         await self._replan_if_samples_are_few()
         await self._take_existing_results()
@@ -132,7 +133,8 @@ class Execution:
 
     def _interrupt(self, *_: object) -> None:
         self._is_interrupted = True
-        threading.Thread(target=_stop_jobs).start()  # a signal's handler must not log
+        jobs = psutil.Process().children(recursive=True)  # now, before a cluster's executor starts its own scancel
+        threading.Thread(target=_stop, args=[jobs]).start()  # a signal's handler must not log
         raise KeyboardInterrupt
 
     def _loads_model(self, job: Any) -> bool:
@@ -146,11 +148,11 @@ class Execution:
         return [planned for job in jobs if (planned := self._planned(job))]
 
 
-def _stop_jobs() -> None:
+def _stop(jobs: list[psutil.Process]) -> None:
     terminal.say("Interrupted. Finished jobs are kept: run the same command again to go on.", "interruption")
-    for child in psutil.Process().children(recursive=True):
+    for job in jobs:
         with suppress(psutil.Error):
-            child.terminate()
+            job.terminate()
 
 
 def _set_aside_leftovers(folder: Path, jobs: list[PlannedJob]) -> None:

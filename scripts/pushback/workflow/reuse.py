@@ -1,5 +1,6 @@
 """Taking a job's result from wherever it exists already: the run itself, its earlier states, or another run."""
 
+import functools
 import os
 from collections.abc import Iterator
 from contextlib import suppress
@@ -21,10 +22,12 @@ class Reuse:
 
     def __init__(self, is_dry: bool) -> None:
         self._is_dry = is_dry
-        self._pretended: dict[Path, dict[str, Record]] = {}
+        self._pretended: dict[str, str] = {}  # digests, by path
+        self.records = functools.cache(read_records)  # of a run's folder, kept up to date below
 
-    def records(self, folder: Path) -> dict[str, Record]:
-        return read_records(folder) | self._pretended.get(folder, {})
+    def add_finished(self, job: PlannedJob) -> None:
+        if record := read_record(job.folder, job.plan.name):
+            self.records(job.folder)[job.plan.name] = record
 
     def take(self, job: PlannedJob) -> Path | None:
         """For a job whose inputs are final. Returns the folder that had its result, if one had."""
@@ -41,22 +44,20 @@ class Reuse:
         return None
 
     def _digest(self, path: Path) -> str:
-        for folder, records in self._pretended.items():
-            for record in records.values():
-                if known := record.outputs.get(os.path.relpath(path, folder)):
-                    return known
-        return digest(Path(os.path.normpath(path)))  # a comparison's inputs lie beside a folder that may not exist yet
+        whole = os.path.normpath(path)  # a comparison's inputs lie beside a folder that may not exist yet
+        return self._pretended.get(whole) or digest(Path(whole))
 
     def _place(self, job: PlannedJob, source: Path, record: Record) -> None:
         if self._is_dry:
-            self._pretended.setdefault(job.folder, {})[job.plan.name] = record
-            return
-        memory = str(memory_file(Path(), job.plan.name))
-        for file in [*record.outputs, memory] if source != job.folder else []:
-            if (source / file).exists():
-                with replacing(job.folder / file) as draft:
-                    link(source / file, draft)
-        record.write(job.folder, job.plan.name)
+            self._pretended |= {os.path.normpath(job.folder / file): known for file, known in record.outputs.items()}
+        else:
+            memory = str(memory_file(Path(), job.plan.name))
+            for file in [*record.outputs, memory] if source != job.folder else []:
+                if (source / file).exists():
+                    with replacing(job.folder / file) as draft:
+                        link(source / file, draft)
+            record.write(job.folder, job.plan.name)
+        self.records(job.folder)[job.plan.name] = record
 
 
 def _of_the_same_plan(job: PlannedJob) -> Iterator[tuple[Path, Record]]:

@@ -42,7 +42,7 @@ def tell_kept(run: Path, state: Path | None) -> None:
     if state:
         say(f"The earlier results of {run} are kept in {state}. `pushback history {run.name}` lists what is kept.")
         if exports := [str(path) for pattern in EXPORTS for path in run.glob(pattern)]:
-            say(f"Your exports stay as they are, and show those earlier results: {', '.join(exports)}")
+            say(f"Your exports stay as they are, and will not show the new results: {', '.join(exports)}")
 
 
 def tell_taken(counts: Mapping[tuple[Path, Path], int], is_dry: bool) -> None:
