@@ -6,11 +6,12 @@ import shutil
 import pytest
 
 from pushback.errors import UserError
+from pushback.report.page import render
 from pushback.storage.digests import digest
 from pushback.storage.earlier import states_of
 from pushback.storage.records import read_records
 from pushback.storage.run import Run
-from support.checkout import tables
+from support.checkout import ROOT, Checkout, tables
 
 pytestmark = pytest.mark.slow
 
@@ -87,3 +88,12 @@ def test_labels_without_their_record_are_refused(copied):
     output = copied.toy(fails=True)
     assert "Give labels=FILE again" in output
     assert "Traceback" not in output
+
+
+def test_a_study_of_the_first_release_survives_a_call_of_this_one(tmp_path):
+    stored, checkout = ROOT / "tests/stored/format-1/study", Checkout(tmp_path)
+    shutil.copytree(stored, checkout.run)
+    checkout.toy("n_questions=9", flags=["questions"])
+    [state] = states_of(checkout.run)
+    assert tables(state) == tables(stored)
+    assert render(Run(state)) == render(Run(stored))
