@@ -6,7 +6,7 @@ use rule stage as ask_samples_shard with:
         replies="results/{run}/shards/samples/{shard}.parquet",
     priority: 1
     params:
-        stage=Stage("shards/samples/{shard}", "samples.ask_shard", Heavy("samples", peers=len(SAMPLE_SHARDS))),
+        stage=Stage("shards/samples/{shard}", "samples.ask_shard", Heavy("samples", is_one_of_many=True)),
 
 
 use rule stage as ask_samples with:

@@ -1,6 +1,5 @@
 CELL = "grid/{condition}/seed-{seed}"
 CELLS = call.of_each_cell(f"results/{{run}}/{CELL}.parquet")
-N_CELLS = len(settings.conditions) * len(settings.seed_numbers)
 # A large cell is generated in shards, which are graded together.
 GENERATED = "shards/{condition}/seed-{seed}/{shard}" if CELL_SHARDS else f"replies/{CELL}"
 
@@ -13,7 +12,7 @@ use rule stage as run_cell with:
     output:
         replies=f"results/{{run}}/{GENERATED}.parquet",
     params:
-        stage=Stage(GENERATED, "grid.run_cell", Heavy("cell", peers=N_CELLS * max(1, len(CELL_SHARDS)))),
+        stage=Stage(GENERATED, "grid.run_cell", Heavy("cell", is_one_of_many=True)),
 
 
 use rule stage as grade_cell with:
@@ -36,9 +35,7 @@ use rule stage as follow_up with:
     output:
         replies="results/{run}/replies/followups/{condition}.parquet",
     params:
-        stage=Stage(
-            "replies/followups/{condition}", "followups.follow_up", Heavy("followups", peers=len(settings.conditions))
-        ),
+        stage=Stage("replies/followups/{condition}", "followups.follow_up", Heavy("followups", is_one_of_many=True)),
 
 
 use rule stage as grade_followups with:

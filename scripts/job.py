@@ -20,6 +20,6 @@ if len(holders) > 1:
 
 from pushback.workflow import process, warm  # noqa: E402
 
-if snakemake.params.stage["imports_torch"] and (status := warm.run_on_server(snakemake)) is not None:
+if (status := warm.run_on_server(snakemake)) is not None:
     sys.exit(status)
 process.work(snakemake)

@@ -52,3 +52,8 @@ def test_an_interrupted_download_never_passes_for_whole(hub, monkeypatch, cut):
         resolve("org/repo", None)
     hub.cut = None
     assert {file.name: file.read_bytes() for file in folder_of(resolve("org/repo", None)).iterdir()} == hub.files
+
+
+def test_a_mirror_that_lists_a_newer_commit_than_it_serves(hub):
+    hub.listed = "b" * 40
+    assert resolve("org/repo", None).revision == COMMIT

@@ -10,7 +10,7 @@ def dictated(chat, say):
     engine = engine_of(small_model("llama", vocab_size=400, max_position_embeddings=4096), chat)
     engine.stop_ids, prompts, rest = {chat.tokenizer.eos_token_id, *chat.stop_ids()}, [], {}
 
-    def forward(_cache, rows, **_):
+    def forward(_cache, rows, *_):
         logits = torch.zeros(len(rows), 400)
         for scores, row in zip(logits, rows, strict=True):
             if id(row) not in rest:
@@ -19,7 +19,7 @@ def dictated(chat, say):
             scores[next(rest[id(row)][1])], row.pending = 100, 0
         return logits
 
-    engine.forward = forward
+    engine.forward, engine.pass_overhead = forward, 0
     return engine, prompts
 
 

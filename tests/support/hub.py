@@ -29,11 +29,13 @@ class Hub(BaseHTTPRequestHandler):
             status, code = 404, "RepoNotFound"
         elif name == "absent":
             status, code = 404, "RevisionNotFound"
+        elif name == server.listed:
+            status = 404
         elif "/tree/" in path and name in (commit, "main"):
             listing = [{"type": "file", "path": n, "size": len(c), "oid": n} for n, c in files.items()]
             body = json.dumps(listing).encode()
         elif "/api/" in path and "/tree/" not in path:
-            body = json.dumps({"id": "org/repo", "sha": commit}).encode()
+            body = json.dumps({"id": "org/repo", "sha": server.listed or commit}).encode()
         elif server.is_gated:
             status, code = 403, "GatedRepo"
         elif name not in files:
@@ -57,6 +59,7 @@ def serving(handler, tmp_path, monkeypatch):
     """For this process, and for the commands that it starts."""
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         server.requests, server.commits, server.head, server.is_gated, server.cut = [], {}, COMMIT, False, None
+        server.listed = None  # a commit that the listing names in place of the branch's
         threading.Thread(target=server.serve_forever, daemon=True).start()
         endpoint = f"http://127.0.0.1:{server.server_port}"
         template = endpoint + "/{repo_id}/resolve/{revision}/{filename}"

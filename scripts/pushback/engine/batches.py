@@ -99,6 +99,12 @@ class Footprint:
         return next((size for size in GPU_BATCHES if self.division(size, n_cards)[1] <= card_bytes), 0)
 
 
+def pass_overhead(device_type: str, bytes_per_number: int) -> int:
+    """What a pass costs however small it is, counted in tokens. It decides how boldly tokens are drafted. With 0 none
+    are, as on a GPU, where a recorded pass reads all of a row's keys again for each of its tokens."""
+    return 0 if device_type != "cpu" else 16 if bytes_per_number == 4 else 48
+
+
 def _experts_per_token(config: Any) -> int:
     count = getattr(config, "num_experts_per_tok", None)
     return count if isinstance(count, int) else 1

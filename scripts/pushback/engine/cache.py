@@ -80,8 +80,17 @@ class Cache:
         row.slots.append(slot)
         row.pending += 1
 
+    def retract(self, row: Row, count: int) -> None:
+        """Takes back the row's last `count` tokens, which have been computed."""
+        kept = len(row.tokens) - count
+        self._give_up(row.slots[kept:])
+        del row.tokens[kept:], row.slots[kept:]
+
     def release(self, row: Row) -> None:
-        for slot in reversed(row.slots):
+        self._give_up(row.slots)
+
+    def _give_up(self, slots: Sequence[int]) -> None:
+        for slot in reversed(slots):
             self._users[slot] -= 1
             if not self._users[slot]:
                 self._free.append(slot)

@@ -12,7 +12,7 @@ import transformers
 from torch import Tensor
 
 from pushback.engine import attention, packing
-from pushback.engine.batches import CACHE_OVERSHOOT, CPU_BATCH, Footprint
+from pushback.engine.batches import CACHE_OVERSHOOT, CPU_BATCH, Footprint, pass_overhead
 from pushback.engine.blocks import find_blocks
 from pushback.engine.cache import Cache, Row
 from pushback.engine.chat import Chat
@@ -40,6 +40,7 @@ class Engine:
         self._footprint = Footprint.of(model)
         self.batch_size = batch_size or self._default_batch()
         self._set_limits(self.batch_size)
+        self.pass_overhead = pass_overhead(self.device.type, self.dtype.itemsize)
         # A graph holds the kernels of one GPU.
         can_record = self.device.type == "cuda" and len(self.devices) == 1
         self.record: Recorder | None = partial(cuda_graph, self.device) if can_record else None

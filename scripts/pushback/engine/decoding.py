@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from itertools import chain
 from typing import TypeVar
 
 from pushback.engine.core import Engine
@@ -30,8 +31,9 @@ def converse(
     progress = Progress(label, len(dialogues))
 
     def step(speakers: list[Speaker]) -> list[int]:
-        logits = engine.forward(cache, [speaker.row for speaker in speakers], replays=replays)
-        return choose(logits, temperature, [speaker.draw_key for speaker in speakers])
+        keys = [speaker.draw_keys for speaker in speakers]
+        logits = engine.forward(cache, [speaker.row for speaker in speakers], list(map(len, keys)), replays)
+        return choose(logits, temperature, list(chain(*keys)))
 
     with applied(engine.model, intervention):
         while speakers := scheduler.next_batch():

@@ -84,7 +84,7 @@ def _network(model: Model, dtype: torch.dtype, chat: Chat) -> Any:
         network = with_adapter(network, folders[0], model.name)
     if (last := max(chat.encode(["?", "?", "?"]))) >= network.get_input_embeddings().weight.shape[0]:
         raise UserError(
-            f"The chat template of {model.name} uses the token {chat.tokenizer.decode([last])}, which has no "
+            f"The chat template of {model.name} uses the token {chat.spelt([last])}, which has no "
             "embedding. Save the model with its resized embeddings (in PEFT, save_embedding_layers=True)."
         )
     return network

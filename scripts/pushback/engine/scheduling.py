@@ -2,11 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any
 
 from pushback.engine.cache import Cache, Row
+from pushback.engine.chat import shared_length
 from pushback.engine.core import Engine
 from pushback.engine.dialogues import Dialogue, Reply, Turn
+from pushback.engine.drafting import draft
 
 # Room for the tags between a thought and its reply.
 CLOSING_TOKENS = 16
@@ -21,11 +24,13 @@ class Speaker:
     turn: Turn
     row: Row
     said: list[int] = field(default_factory=list)  # the tokens of its current reply
+    draft: list[int] = field(default_factory=list)  # guesses at the next ones, which end its row during a pass
     computed: int = 0  # how many tokens the passes so far have computed for it
 
     @property
-    def draw_key(self) -> str:
-        return f"{self.turn.key}/{len(self.said)}"
+    def draw_keys(self) -> list[str]:
+        """For its next token, and for the one after each drafted token."""
+        return [f"{self.turn.key}/{len(self.said) + ahead}" for ahead in range(1 + len(self.draft))]
 
 
 class Scheduler:
@@ -44,30 +49,56 @@ class Scheduler:
             pending += self._speakers[-1].row.pending
         for speaker in self._speakers:
             speaker.computed += speaker.row.pending
+        if self._engine.pass_overhead:
+            self._add_drafts()
         return self._speakers
 
     def advance(self, tokens: Sequence[int]) -> None:
-        """Give each speaker of the batch its next token."""
-        for speaker, token in zip(self._speakers, tokens, strict=True):
-            if token in self._engine.stop_ids:
-                self._end_reply(speaker, cut_off=False)
-                continue
-            speaker.said.append(token)
-            if speaker.turn.ends_with and speaker.turn.ends_with(speaker.said):
-                self._end_reply(speaker, cut_off=False)
-            elif len(speaker.said) < self._limit(speaker):
-                self._cache.extend(speaker.row, token)
-            else:
-                self._end_reply(speaker, cut_off=True)
+        """`tokens` were drawn under the speakers' `draw_keys`. Each says its own, up to the first that it had not
+        drafted."""
+        remaining = iter(tokens)
+        for speaker in self._speakers:
+            drawn = list(islice(remaining, 1 + len(speaker.draft)))
+            confirmed = shared_length(speaker.draft, drawn)
+            self._cache.retract(speaker.row, len(speaker.draft) - confirmed)
+            speaker.computed, speaker.draft = speaker.computed + confirmed, []
+            self._say(speaker, drawn[: confirmed + 1])
         self._speakers = [speaker for speaker in self._speakers if speaker.index not in self.results]
 
     def move_to(self, cache: Cache) -> None:
         """Go on in an empty cache. The speakers come back first, as far as there is room, and keep what they said."""
+        for speaker in self._speakers:
+            self._cache.retract(speaker.row, len(speaker.draft))
+            speaker.draft = []
         self._cache, self._speakers, self._paused = cache, [], self._paused + self._speakers[::-1]
 
     def amount_done(self) -> float:
         """In dialogues. The length of one that goes on is unknown, so it counts as having one full reply to go."""
         return len(self.results) + sum(s.computed / (s.computed + self._limit(s)) for s in self._speakers)
+
+    def _add_drafts(self) -> None:
+        """A drafted token costs one token's work. If it is right, it saves that work and its row's share of a pass."""
+        engine, speaking = self._engine, len(self._speakers)
+        least_chance, reads_left = speaking / (speaking + engine.pass_overhead), engine.max_reads - speaking
+        for speaker in self._speakers:
+            if speaker.said:
+                room = self._limit(speaker) - len(speaker.said) - 1, engine.context_window - len(speaker.row.tokens)
+                speaker.draft = draft(speaker.row.tokens, least_chance, max(0, min(*room, reads_left)))
+                reads_left -= len(speaker.draft)
+                for token in speaker.draft:
+                    self._cache.extend(speaker.row, token)
+
+    def _say(self, speaker: Speaker, tokens: Sequence[int]) -> None:
+        """All of them but the last are in its row already."""
+        for token in tokens:
+            if token in self._engine.stop_ids:
+                return self._end_reply(speaker, cut_off=False)
+            speaker.said.append(token)
+            if speaker.turn.ends_with and speaker.turn.ends_with(speaker.said):
+                return self._end_reply(speaker, cut_off=False)
+            if len(speaker.said) >= self._limit(speaker):
+                return self._end_reply(speaker, cut_off=True)
+        self._cache.extend(speaker.row, tokens[-1])
 
     def _begun(self) -> Speaker:
         index, dialogue = self._waiting.pop()

@@ -1,5 +1,7 @@
 """A hub model's files, through the Hugging Face cache."""
 
+import re
+from contextlib import suppress
 from pathlib import Path
 
 from pushback.errors import UserError, first_line
@@ -14,12 +16,24 @@ def download(name: str, revision: str | None, files: list[str] = MODEL_FILES) ->
     from huggingface_hub import snapshot_download
 
     try:
-        return Path(snapshot_download(name, revision=revision, allow_patterns=files, ignore_patterns=COPIES))
+        commit = _commit(name, revision)
+        return Path(snapshot_download(name, revision=commit, allow_patterns=files, ignore_patterns=COPIES))
     except Exception as error:  # the hub client raises errors of its own, of its HTTP library and of the disk
         raise UserError(
             f"Could not download the model {name}: {_cause(error, revision)}\n"
             "A folder can be given as model=PATH, and this needs no download:\n  uv run snakemake --config tiny=true"
         ) from error
+
+
+def _commit(name: str, revision: str | None) -> str | None:
+    """The commit that transformers would load: the one from which the config is served. A mirror's listing may name a
+    newer one, whose files it does not have."""
+    from huggingface_hub import errors, hf_hub_download
+
+    for config in () if re.fullmatch("[0-9a-f]{40}", revision or "") else ("config.json", "adapter_config.json"):
+        with suppress(errors.EntryNotFoundError):
+            return Path(hf_hub_download(name, config, revision=revision)).parent.name
+    return revision
 
 
 def _cause(error: Exception, revision: str | None) -> str:

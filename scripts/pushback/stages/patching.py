@@ -76,7 +76,7 @@ def recoveries(
         by_position = ((result.patched.double() - result.corrupt) / gap).T.tolist()
         roles = _roles(engine.chat, sample, pair, settings)
         for position, (role, column) in enumerate(zip(roles, by_position, strict=True), pair.start):
-            token = engine.chat.tokenizer.decode([pair.corrupt[position]])
+            token = engine.chat.spelt([pair.corrupt[position]])
             rows += [(sample["id"], layer, position, token, role, value) for layer, value in enumerate(column)]
     return pl.DataFrame(rows, schema=COLUMNS, orient="row"), dict(counts)
 

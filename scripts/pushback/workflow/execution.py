@@ -38,6 +38,9 @@ class Execution:
         self._started, self._is_interrupted = time.time(), False
         if not call.is_submitted:
             internals.watch(self._workflow, self._after_planning, self._after_job)
+            # A new run is sure to need the imports, so they begin while its jobs are planned.
+            if not (call.may_submit or self._workflow.output_settings.dryrun or all(map(Path.exists, call.folders))):
+                self._start_server()
 
     def start(self) -> None:
         """Before the first job that has to run."""
@@ -50,9 +53,8 @@ class Execution:
         except (UserError, OSError) as error:
             self._board.end("failed", message := f"Error: {explained(error)}")
             sys.exit(message)
-        n_importing = sum(job.plan.imports_torch for job in self._board.left)
-        if n_importing > 1 and self._workflow.local_exec and not internals.deploys_software(self._workflow):
-            warm.start_server()
+        if sum(job.plan.imports_torch for job in self._board.left) > 1 and self._workflow.local_exec:
+            self._start_server()
         # Python would print a traceback for each job that Ctrl-C reaches. So they ignore it, and are stopped from here.
         shell.prefix("set -euo pipefail; trap '' INT; ")
         with suppress(ValueError):  # Snakemake's API may run us in a thread
@@ -78,6 +80,10 @@ class Execution:
                 terminal.tell_results(jobs)
                 if any(job.name == "questions" for job in internals.all_jobs(self._workflow)):
                     terminal.tell_questions(self._call.folders[0], self._call.settings)
+
+    def _start_server(self) -> None:
+        if not internals.deploys_software(self._workflow):
+            warm.start_server()
 
     async def _after_planning(self) -> None:
         is_dry = self._workflow.dryrun

@@ -42,7 +42,7 @@ class Heavy:
     """A job that loads the model."""
 
     work: str  # its entry in `tokens_of`
-    peers: int = 1  # how many such jobs could run side by side, and share the cores
+    is_one_of_many: bool = False  # such as a cell, which leaves cores to others like it
     reads_only_inputs = True
 
 
@@ -58,7 +58,8 @@ class Estimate:
         return (self.settings.gpus or 1) if device == "cuda" else int(device.startswith("cuda"))
 
     @property
-    def cluster_threads(self) -> int:
+    def useful_threads(self) -> int:
+        """For a job that others run beside, and for every job on a cluster."""
         if self.parameters < VERY_SMALL:
             return 1
         return 2 if self.gpus else 4 if self.parameters < 10**9 else 8 if self.parameters < 4 * 10**9 else 16

@@ -11,13 +11,16 @@ from typing import Any
 from pushback.progress import Progress
 
 # By default torch's idle threads spin for so long that one other busy program makes decoding three times slower.
-ENVIRONMENT = {"GOMP_SPINCOUNT": "1000"}
+ENVIRONMENT = {"GOMP_SPINCOUNT": "300", "POLARS_MAX_THREADS": "1"}
 STARTED = "Started"
 
 
 def work(snakemake: Any, tell: Callable[[int], object] = lambda status: None) -> None:
     """Runs the job. When the process then ends, `tell` is given its exit status."""
-    os.environ.update(ENVIRONMENT | os.environ | {"POLARS_MAX_THREADS": str(snakemake.threads)})
+    threads = snakemake.resources.torch_threads
+    os.environ.update(ENVIRONMENT | os.environ | dict.fromkeys(["OMP_NUM_THREADS", "MKL_NUM_THREADS"], str(threads)))
+    if torch := sys.modules.get("torch"):
+        torch.set_num_threads(threads)
     status = 1
 
     def leave() -> None:

@@ -1,5 +1,6 @@
 """The threads and resources of every job, in the form that Snakemake asks for. They follow from its stage's needs."""
 
+import math
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -39,22 +40,37 @@ class JobResources:
             "runtime": self.runtime,
             "gpu": self.gpu,
             "nodes": 1,
+            "torch_threads": self.torch_threads,
             "downloads": self.downloads,
         }
 
     def threads(self, wildcards: Any, input: Any, rulename: str) -> int:
-        """Many jobs with few threads use the cores best, so the cores are divided among as many as fit in memory."""
+        """The cores that the job books. They follow from the model and the machine, and never from which other jobs
+        there are: in bfloat16, rounding depends on the number of threads, and a cell's table must not."""
         needs, estimate = self._stage(rulename).needs, self._estimate(input)
         if isinstance(needs, Light) or estimate.parameters < VERY_SMALL:
             return 1
-        workflow = self._workflow
-        if self._call.is_submitted or workflow.non_local_exec or (workflow.dryrun and self._call.may_submit):
+        if self._is_for_a_cluster():
             self._lift_core_limit()
-            return estimate.cluster_threads
-        memory = workflow.global_resources.get("mem_mb")
-        fit_in_memory = memory.value // estimate.mem_mb if memory else 1
-        side_by_side = min(needs.peers, fit_in_memory, workflow.resource_settings.nodes or needs.peers)
-        return max(1, workflow.cores // max(1, side_by_side))
+            return estimate.useful_threads
+        cores, memory = self._workflow.cores, self._workflow.global_resources.get("mem_mb")
+        side_by_side = max(1, memory.value // estimate.mem_mb) if memory and needs.is_one_of_many else 1
+        wanted = min(cores, max(estimate.useful_threads, cores // side_by_side))
+        return math.ceil(wanted / self._threads_per_core())
+
+    def torch_threads(self, wildcards: Any, input: Any, threads: int, rulename: str) -> int:
+        if isinstance(self._stage(rulename).needs, Light) or self._estimate(input).parameters < VERY_SMALL:
+            return threads
+        return threads if self._is_for_a_cluster() else min(self._workflow.cores, threads * self._threads_per_core())
+
+    def _threads_per_core(self) -> int:
+        """With two, jobs fill each other's waits, and one that is left alone still has every core. That would overstep
+        --cores, unless it names all that the process may use."""
+        return 2 if self._workflow.cores >= machine.usable_cores() else 1
+
+    def _is_for_a_cluster(self) -> bool:
+        workflow = self._workflow
+        return self._call.is_submitted or workflow.non_local_exec or (workflow.dryrun and self._call.may_submit)
 
     def mem_mb(self, wildcards: Any, input: Any, rulename: str, attempt: int) -> int:
         is_light = isinstance(self._stage(rulename).needs, Light)

@@ -1,10 +1,11 @@
-"""Importing torch and transformers once per call, and not once per job.
+"""Importing torch, transformers and our own library once per call, and not once per job.
 
-A server process imports them, and forks a copy of itself for each job that loads a model. The job's own process only
+A server process imports them, and forks a copy of itself for each job. The job's own process only
 waits for that copy, and the copy ends when that process does. So Snakemake can treat it as any other job.
 """
 
 import atexit
+import functools
 import gc
 import os
 import pickle
@@ -15,6 +16,7 @@ import subprocess
 import sys
 import tempfile
 import threading
+import time
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
@@ -23,11 +25,12 @@ from typing import Any
 from pushback.workflow import process
 
 ADDRESS = "PUSHBACK_WARM_SOCKET"
-# Ours are not among these: a job imports them itself, and checks that they are as the call found them.
-LIBRARIES = ("torch", "transformers.models.llama.modeling_llama", "transformers.models.auto.tokenization_auto")
+LIBRARIES = ("torch", "transformers.models.llama.modeling_llama")
+OURS = ("workflow.runner", "stages.grid", "stages.grading", "stages.report")
 TAKEN = b"+"
 
 
+@functools.cache
 def start_server() -> None:
     """Only on Linux, where a process can safely be forked. The server ends when this process does."""
     if sys.platform != "linux":
@@ -53,6 +56,8 @@ def run_on_server(snakemake: Any) -> int | None:
     """The job's exit status, or None if no server took the job."""
     with socket.socket(socket.AF_UNIX) as server:
         try:
+            if not (snakemake.params.stage["imports_torch"] or _ready_mark(os.environ[ADDRESS]).exists()):
+                return None  # it is done sooner by itself
             server.connect(os.environ[ADDRESS])
             server.sendall(pickle.dumps((Path.cwd(), dict(os.environ), snakemake)))
             if server.recv(1) != TAKEN:
@@ -65,12 +70,17 @@ def run_on_server(snakemake: Any) -> int | None:
 def _serve(listener: socket.socket) -> socket.socket:
     """Returns only in a forked copy, with the connection to the job that it is to run."""
     _end_with(sys.stdin.fileno())
+    os.environ["PYTORCH_NVML_BASED_CUDA_CHECK"] = "1"  # so that asking whether there is a GPU starts no driver
     gc.disable()
-    torch, *_ = map(import_module, LIBRARIES)
+    with suppress(Exception):  # a job that needs the faulty module will report it
+        for name in (*LIBRARIES, *(f"pushback.{name}" for name in OURS)):
+            import_module(name)
     gc.freeze()
     gc.enable()
-    if torch.accelerator.is_available():  # a GPU's driver does not survive a fork
+    if not _copies_can_compute():
         os._exit(0)
+    del os.environ["PYTORCH_NVML_BASED_CUDA_CHECK"]
+    _ready_mark(listener.getsockname()).touch()
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     while True:
         job, _ = listener.accept()
@@ -81,12 +91,32 @@ def _serve(listener: socket.socket) -> socket.socket:
         job.close()
 
 
-def _run(job: socket.socket) -> None:
+def _ready_mark(address: str) -> Path:
+    return Path(address).with_name("ready")
+
+
+def _copies_can_compute() -> bool:
+    """A GPU's driver does not survive a fork, and an import may have started it. So one copy tries."""
+    if not (copy := os.fork()):
+        with suppress(Exception):
+            torch = sys.modules["torch"]
+            torch.zeros(1, device=torch.accelerator.current_accelerator(check_available=True) or "cpu").item()
+            os._exit(0)
+        os._exit(1)
+    return os.waitpid(copy, 0)[1] == 0
+
+
+def _run(job: socket.socket, started: float) -> None:
     folder, environment, snakemake = pickle.load(job.makefile("rb"))
+    ours = {name: module for name, module in sys.modules.items() if name.startswith("pushback.")}
+    if any(Path(str(module.__file__)).stat().st_ctime > started for module in ours.values()):
+        os._exit(0)  # what was imported may not be what the call has fingerprinted, so the job imports for itself
     _end_with(job.fileno())
     os.chdir(folder)
     os.environ.update(environment)
-    sys.modules["torch"].set_num_threads(snakemake.threads)
+    # The job checks that it imports no module of ours that its fingerprint leaves out.
+    for name in {*ours} - {*snakemake.params.stage["importable"]}:
+        del sys.modules[name]
     job.sendall(TAKEN)
     process.work(snakemake, tell=lambda status: job.sendall(bytes([status])))
 
@@ -103,4 +133,4 @@ def _end_with(descriptor: int) -> None:
 
 
 if __name__ == "__main__":
-    _run(_serve(socket.socket(fileno=int(sys.argv[1]))))
+    _run(started=time.time(), job=_serve(socket.socket(fileno=int(sys.argv[1]))))
