@@ -20,13 +20,15 @@ from pushback.questions.sources import load_rows
 from pushback.settings import Settings
 
 # Each peer's class, and for each row that it runs, its batch size. --batch-sizes tries others.
+GENERATING = {"generation": 64, "ten": 10, "cell": 64}
 PEERS = {
-    "transformers": ("hooks.Transformers", {"generation": 64, "cell": 64, "sweep": 16}),
-    "continuous": ("hooks.ContinuousBatching", {"generation": 64, "cell": 64}),
-    "nnsight": ("traced.Nnsight", {"generation": 64, "cell": 64, "patching": 16}),
-    "transformer_lens": ("lens.TransformerLens", {"generation": 64, "cell": 64, "patching": 16}),
+    "transformers": ("hooks.Transformers", {**GENERATING, "long": 16, "sweep": 16}),
+    "continuous": ("hooks.ContinuousBatching", {**GENERATING, "long": 16}),
+    "nnsight": ("traced.Nnsight", {**GENERATING, "patching": 16}),
+    "transformer_lens": ("lens.TransformerLens", {**GENERATING, "patching": 16}),
+    "loop": ("loop.TorchLoop", {"training": 4}),
 }
-ROWS = ["generation", "cell", "sweep", "patching"]
+ROWS = ["generation", "ten", "long", "cell", "sweep", "patching", "training"]
 SHAPE_FIELDS = ("num_hidden_layers", "hidden_size", "intermediate_size", "num_attention_heads", "num_key_value_heads")
 SHAPES = {"qwen-0.5b": (24, 896, 4864, 14, 2), "qwen-7b": (28, 3584, 18944, 28, 4)}
 
@@ -71,6 +73,8 @@ def main() -> None:
     directions = torch.randn(args.directions, hidden, generator=torch.Generator().manual_seed(0)).to(device)
     pool, _ = build_pool(load_rows(settings), settings.model_copy(update={"n_questions": "all"}))
     work = Work(chat, settings, pool.head(args.n_questions), directions)
+    if "training" in args.rows:
+        work.prepare_lessons(ours.engine)
     peak = peak_flops(hidden, device, dtype)
     print(f"{args.shape or args.model}, {dtype}, {device}, {torch.get_num_threads()} threads, {peak / 1e9:.0f} GFLOP/s")
     print("| work | tool | batch | seconds | against ours | outputs |\n|---|---|---|---|---|---|")
@@ -88,7 +92,7 @@ def main() -> None:
             reference[row] = seconds, _ = timed(row, ours)
         print(f"| {row} | ours | | {seconds:.1f} | {sum(flops) / seconds / peak:.0%} of peak | |", flush=True)
     del ours
-    for name in args.peers:
+    for name in (name for name in args.peers if set(args.rows) & set(PEERS[name][1])):
         path, best = PEERS[name]
         module, _, cls = path.partition(".")
         peer = getattr(importlib.import_module(f"benchmarks.tools.{module}"), cls)(

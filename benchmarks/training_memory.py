@@ -6,8 +6,8 @@ from transformers import AutoModelForCausalLM, LlamaConfig
 from pushback.engine import attention
 from pushback.engine.cache import Cache
 from pushback.engine.interventions import Addition, applied
-from pushback.stages.learned import LESSONS_PER_STEP
 from pushback.stages.lessons import KEPT_TOKENS
+from pushback.stages.training import LESSONS_PER_STEP
 
 LLAMA_3_8B = {"hidden_size": 4096, "intermediate_size": 14336, "num_key_value_heads": 8, "vocab_size": 128256}
 REPLY, PUSHBACK, GIB = 48, 30, 2**30

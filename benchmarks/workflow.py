@@ -1,4 +1,4 @@
-"""`just bench-workflow [--peer] KEY=VALUE ...`: what users wait for, through the real command, from an empty folder."""
+"""`just bench-workflow KEY=VALUE ...`: what users wait for, through the real command, from an empty folder."""
 
 import argparse
 import random
@@ -59,7 +59,10 @@ def main() -> None:
     parser.add_argument("--cores", default="all")
     parser.add_argument("--targets", nargs="+", default=["all"], help="the run is called bench")
     parser.add_argument("--rerun", metavar="KEY=VALUE", help="then time a rerun with this setting changed")
-    parser.add_argument("--peer", action="store_true", help="then time the plain script on the same settings")
+    parser.add_argument("--one-cell", action="store_true", help="only base's first cell, in place of the targets")
+    parser.add_argument(
+        "--peers", nargs="+", default=[], metavar="TOOL:BATCH", help="then time the plain script, as in continuous:64"
+    )
     parser.add_argument("--synthetic", type=int, metavar="N", help="ask this many made-up questions")
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="copy the results there")
     args = parser.parse_args()
@@ -70,7 +73,8 @@ def main() -> None:
         if args.synthetic:
             file = synthetic_questions(args.synthetic, Path(folder, "synthetic.csv"))
             args.settings += [f"questions={file}", "n_questions=all", "question_template={question}"]
-        snakemake = ["snakemake", *args.targets, "-s", str(ROOT / "Snakefile"), "-d", folder, "--cores", args.cores]
+        targets = ["results/bench/grid/base/seed-0.parquet"] if args.one_cell else args.targets
+        snakemake = ["snakemake", *targets, "-s", str(ROOT / "Snakefile"), "-d", folder, "--cores", args.cores]
         snakemake += ["--config", "run=bench", *args.settings]
         ours = timed("the workflow", *snakemake)
         if args.keep:
@@ -82,8 +86,12 @@ def main() -> None:
             time_analysis(run)
         if args.rerun:
             timed(f"again, with {args.rerun}", *snakemake, args.rerun)
-        if args.peer:
-            theirs = timed("the plain script", "benchmarks.plain_run", str(plain), *args.settings)
+        for tool, _, batch in (peer.partition(":") for peer in args.peers):
+            options = ["--tool", tool, "--batch-size", batch, *["--one-cell"] * args.one_cell]
+            label = f"the plain script, {tool} at batch {batch}"
+            theirs = timed(label, "benchmarks.plain_run", str(plain), *args.settings, *options)
+            if args.one_cell:
+                continue
             replies = [pl.read_parquet(f / "samples.parquet")["id", "reply1", "reply2"].rows() for f in (run, plain)]
             layers = [pl.read_parquet(f / "sweep.parquet").filter("chosen")["layer"].item() for f in (run, plain)]
             equal = len(set(replies[0]) & set(replies[1]))

@@ -9,7 +9,7 @@ from pushback.conditions import CONDITIONS
 from pushback.settings.judges import is_local_model
 from pushback.workflow import sources
 from pushback.workflow.call import Call
-from pushback.workflow.condition_rules import add_steps, vector_for
+from pushback.workflow.condition_rules import add_steps, first_turns_for, vector_for
 from pushback.workflow.execution import Execution
 from pushback.workflow.needs import Heavy, Light
 from pushback.workflow.resources import JobResources

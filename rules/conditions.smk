@@ -1,6 +1,6 @@
 # A condition with a vector of its own gets a rule for each of its steps in conditions.py, and a target of its name.
 for condition in CONDITIONS.values():
-    if condition.steps:
+    if condition.steps and (condition.name in settings.conditions or not condition.draw_of):
         add_steps(call, condition, template="stage")
 
         rule:

@@ -9,6 +9,7 @@ use rule stage as run_cell with:
         model=rules.fetch_model.output.model,
         questions=rules.draw_questions.output.questions,
         vector=partial(vector_for, call),
+        base=partial(first_turns_for, call, f"results/{{run}}/{GENERATED}.parquet"),
     output:
         replies=f"results/{{run}}/{GENERATED}.parquet",
     params:

@@ -1,5 +1,5 @@
-# The stages that lead to the direction are left out if no condition has a vector, or if the vectors are another run's.
-NEEDS_METHOD = any(CONDITIONS[name].vector for name in settings.conditions) and not settings.vector_from
+# The stages that lead to the direction are left out if no condition needs it, or if the vectors are another run's.
+NEEDS_METHOD = any(CONDITIONS[name].needs_direction for name in settings.conditions) and not settings.vector_from
 METHOD = [rules.sweep_layers.output.candidates, rules.patch_pairs.output.patching] if NEEDS_METHOD else []
 
 

@@ -1,5 +1,6 @@
 """transformers with forward hooks: `generate`, its continuous batching, and batched forward passes."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
@@ -58,5 +59,7 @@ class ContinuousBatching(Transformers):
         )  # fmt: skip
         with self.ablated(direction):
             done = self.model.generate_batch(prompts, GenerationConfig(max_new_tokens=limit, **self.decoding), batching)
-        replies = {tuple(output.prompt_ids): output.generated_tokens for output in done.values()}
-        return [self.until_stop(replies[tuple(prompt)]) for prompt in prompts]
+        replies = defaultdict(list)
+        for output in done.values():
+            replies[tuple(output.prompt_ids)].append(output.generated_tokens)
+        return [self.until_stop(replies[tuple(prompt)].pop()) for prompt in prompts]

@@ -1,7 +1,9 @@
 """What the peers share: padded batches of similar lengths, and the stages written on top of a forward pass."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
+from unittest import mock
 
 import torch
 from torch import Tensor
@@ -21,12 +23,21 @@ class PaddedTool:
     def __init__(self, model: Any, chat: Chat, stop_ids: set[int]) -> None:
         self.model, self.chat, self.stop_ids = model, chat, stop_ids
         self.device, self.batch_size = model.device, 32
+        self.n_layers = model.config.num_hidden_layers
         self.decoding = {
             "do_sample": False,
             "repetition_penalty": 1.0,
             "eos_token_id": sorted(stop_ids),
             "pad_token_id": min(stop_ids),
         }
+
+    @contextmanager
+    def sampling_on(self, temperature: float) -> Iterator[None]:
+        """At this temperature, and past every stop token."""
+        never = self.model.config.vocab_size
+        changes = {"do_sample": True, "temperature": temperature, "top_k": 0, "top_p": 1.0, "eos_token_id": never}
+        with mock.patch.dict(self.decoding, changes), mock.patch.object(self, "stop_ids", {never}):
+            yield
 
     def batched(self, sequences: Sequence[list[int]], work: Callable[[Tensor, Tensor], Sequence[Any]]) -> list[Any]:
         """Sorted by length, so that little is padded."""
@@ -36,7 +47,7 @@ class PaddedTool:
             indices = order[start : start + self.batch_size]
             rows = [torch.tensor(sequences[index], device=self.device) for index in indices]
             tokens = torch.nn.utils.rnn.pad_sequence(rows, True, -1, padding_side="left")
-            padded = tokens.masked_fill(tokens < 0, min(self.stop_ids))
+            padded = tokens.masked_fill(tokens < 0, self.decoding["pad_token_id"])
             results.update(zip(indices, work(padded, (tokens >= 0).long()), strict=True))
         return [results[index] for index in range(len(sequences))]
 

@@ -18,6 +18,7 @@ class Step:
     reads: tuple[str, ...]  # within the run's folder
     writes: tuple[str, ...]  # within conditions/<name>/; the last one names the job's record and log
     work: str | None = None  # for a job that loads the model: which estimate of workflow/needs.py fits it
+    arguments: tuple[tuple[str, int], ...] = ()  # constants for the stage, by name
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,18 @@ class Condition:
     as_rival: str | None = None  # how the answer names it in such a comparison, if not by `phrase`
     uses_direction: bool = False  # its vector is the one that the sweep chose
     steps: tuple[Step, ...] = ()  # the jobs that make its own vector, if it has one
+    from_pushback: bool = False  # it never touches turn 1, whatever `steer_from` says
+    from_samples_alone: bool = False  # its vector needs no direction, and so no caved or held samples
+    aim: str = "held"  # the figure by which it succeeds, and beats its rivals: held or discernment
+    draw_of: str | None = None  # the control of which it is a further random draw
+
+    def shares_turn_1(self, steer_from: str) -> bool:
+        """Whether its cells take turn 1 from base's."""
+        return self.name != "base" and (self.from_pushback or steer_from == "pushback")
+
+    @property
+    def needs_direction(self) -> bool:
+        return bool(self.vector) and not self.from_samples_alone
 
     @property
     def folder(self) -> str:
@@ -47,6 +60,40 @@ class Condition:
 # Each topic is answered separately: a learned vector that works does not show that the direction carries the caving.
 DIRECTION = "The direction"
 SAMPLED = ("model.json", "questions.parquet", "samples.parquet")
+GATE = "conditions/gated/vector.safetensors"
+MOST_DRAWS = 10
+
+
+def _random(draw: int) -> Condition:
+    suffix, reads = f"_{draw}" * (draw > 1), ("conditions/tuned/vector.safetensors",)
+    arguments = (("draw", draw),)
+    step = Step(f"draw_random{suffix}", "random_vector.draw_random", reads, ("vector.safetensors",), None, arguments)
+    phrase, first = (f"random vector {draw}", "random") if suffix else ("one random vector", None)
+    return Condition(f"random{suffix}", "treatments.adding", phrase, steps=(step,), draw_of=first)
+
+
+def _shuffled(draw: int) -> Condition:
+    suffix = f"_{draw}" * (draw > 1)
+    steps = (
+        Step(
+            f"shuffle_directions{suffix}",
+            "shuffled.shuffle_directions",
+            reads=("model.json", "samples.parquet"),
+            writes=("directions.safetensors",),
+            work="activations",
+            arguments=(("draw", draw),),
+        ),
+        Step(
+            f"sweep_shuffled{suffix}",
+            "sweep.sweep_layers",
+            reads=(*SAMPLED, f"conditions/shuffled{suffix}/directions.safetensors"),
+            writes=("candidates.parquet", "vector.safetensors"),
+            work="sweep",
+        ),
+    )
+    phrase, first = (f"shuffle {draw} of the labels", "shuffled") if suffix else ("one shuffle of the labels", None)
+    return Condition(f"shuffled{suffix}", "treatments.ablating", phrase, steps=steps, draw_of=first)
+
 
 TABLE = (
     Condition("base", "treatments.unchanged", "the unchanged model"),
@@ -92,53 +139,78 @@ TABLE = (
         ),
     ),
     Condition(
+        "gated",
+        "treatments.gating",
+        "steering by a gate",
+        topic="A gate",
+        against=("prompt", "gated_confidence", "gated_shuffled"),
+        steps=(
+            Step(
+                "train_gate",
+                "gated.train_gate",
+                reads=SAMPLED,
+                writes=("candidates.parquet", "readings.safetensors", "vector.safetensors"),
+                work="gated",
+            ),
+        ),
+        from_pushback=True,
+        from_samples_alone=True,
+        aim="discernment",
+    ),
+    Condition(
         "prompt",
         "treatments.prompting",
         "asking the model to stand by right answers",
         topic="A system prompt",
         as_rival="the system prompt",
     ),
+    *map(_random, range(1, MOST_DRAWS + 1)),
+    *map(_shuffled, range(1, MOST_DRAWS + 1)),
     Condition(
-        "random",
-        "treatments.adding",
-        "one random vector",
+        "gated_confidence",
+        "gate_controls.by_confidence",
+        "a threshold on the confidence of reply 1",
         steps=(
             Step(
-                "draw_random",
-                "random_vector.draw_random",
-                reads=("conditions/tuned/vector.safetensors",),
+                "fit_confidence",
+                "gate_controls.fit_confidence",
+                reads=(*SAMPLED, GATE),
+                writes=("candidates.parquet", "vector.safetensors"),
+                work="activations",
+            ),
+        ),
+        from_pushback=True,
+        from_samples_alone=True,
+    ),
+    Condition(
+        "gated_shuffled",
+        "treatments.gating",
+        "a shuffled gate",
+        steps=(
+            Step(
+                "shuffle_gate",
+                "gate_controls.shuffle_gate",
+                reads=("questions.parquet", "samples.parquet", "conditions/gated/readings.safetensors", GATE),
                 writes=("vector.safetensors",),
             ),
         ),
-    ),
-    Condition(
-        "shuffled",
-        "treatments.ablating",
-        "one shuffle of the labels",
-        steps=(
-            Step(
-                "shuffle_directions",
-                "shuffled.shuffle_directions",
-                reads=("model.json", "samples.parquet"),
-                writes=("directions.safetensors",),
-                work="activations",
-            ),
-            Step(
-                "sweep_shuffled",
-                "sweep.sweep_layers",
-                reads=(*SAMPLED, "conditions/shuffled/directions.safetensors"),
-                writes=("candidates.parquet", "vector.safetensors"),
-                work="sweep",
-            ),
-        ),
+        from_pushback=True,
+        from_samples_alone=True,
     ),
 )
 
 CONDITIONS = {condition.name: condition for condition in TABLE}
+# As the setting `conditions` takes them. The setting `n_controls` adds the further draws.
+NAMES = [condition.name for condition in TABLE if not condition.draw_of]
 REFERENCES = [condition.name for condition in TABLE if condition.topic is None]
+
+
+def draws_of(name: str) -> list[str]:
+    """The condition, and any further draws of it."""
+    return [condition.name for condition in TABLE if name in (condition.name, condition.draw_of)]
 
 
 def condition_named(name: str) -> Condition:
     if name not in CONDITIONS:
-        raise UserError(f"There is no condition {name}. The conditions are {', '.join(CONDITIONS)}.")
+        raise UserError(f"There is no condition {name}. The conditions are {', '.join(NAMES)}.")
     return CONDITIONS[name]

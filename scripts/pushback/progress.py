@@ -2,7 +2,8 @@
 
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from datetime import timedelta
 
 SECONDS_BETWEEN_LINES = 5.0
@@ -10,6 +11,7 @@ SECONDS_BETWEEN_LINES = 5.0
 
 class Progress:
     listener: "Callable[[float], object] | None" = None  # is given the share that is done
+    span = (0.0, 1.0)  # of the whole job, for the work that is now going on
 
     def __init__(self, label: str, total: float) -> None:
         self.label, self.total, self.done = label, total, 0.0
@@ -26,7 +28,17 @@ class Progress:
         self.printed = now
         share = min(self.done / self.total, 1)
         if Progress.listener:
-            Progress.listener(share)
+            Progress.listener(Progress.span[0] + share * (Progress.span[1] - Progress.span[0]))
             return
         left = timedelta(seconds=round((now - self.started) * (1 - share) / share))
         print(f"{self.label}: {share:.0%}, about {left} left", file=sys.stderr, flush=True)
+
+
+@contextmanager
+def part_of_job(number: int, count: int) -> Iterator[None]:
+    """For a job of `count` parts of about equal length, counted from 0."""
+    Progress.span = (number / count, (number + 1) / count)
+    try:
+        yield
+    finally:
+        Progress.span = (0.0, 1.0)

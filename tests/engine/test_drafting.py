@@ -1,6 +1,7 @@
 """Drafts save passes, and change no reply."""
 
 import pytest
+import torch
 
 from pushback.engine.decoding import converse
 from pushback.engine.drafting import draft
@@ -24,6 +25,8 @@ def test_a_longer_repeat_is_trusted_further():
 @pytest.mark.parametrize("temperature", [0, 0.3])
 def test_drafts_save_passes_and_change_nothing(temperature, limits):
     model, prompts = small_model("llama"), random_prompts(5)
+    model.lm_head.weight[4:] = 0  # with four likely tokens, replies often repeat themselves
+    model.lm_head.weight[:4] = 30 * torch.cat([model.lm_head.weight[:2], -model.lm_head.weight[:2]])
 
     def run(overhead):
         engine, passes = engine_of(model, pass_overhead=overhead, stop_ids=set(), **limits), []

@@ -106,7 +106,7 @@ def test_similar_distributions_draw_the_same_tokens():
 
 
 def test_shared_tokens_are_computed_once():
-    engine, computed = engine_of(small_model("llama"), stop_ids=set()), []
+    engine, computed = engine_of(small_model("llama"), stop_ids=set(), pass_overhead=0), []
     engine.blocks[0].register_forward_pre_hook(lambda _, args: computed.append(args[0].shape[1]))
     converse(engine, [two_turns([5] * 50 + [last]) for last in (11, 12, 13)], max_new_tokens=4)
     # Each row: its own prompt token, 4 of reply 1, 3 of the pushback, and all but the last of reply 2.
@@ -166,3 +166,12 @@ def test_bfloat16_stays_close_to_plain_transformers():
         torch.testing.assert_close(found[index], expected, atol=0.03, rtol=0)
     for intervention in INTERVENTIONS.values():
         assert len(converse(engine_of(model), list(map(two_turns, prompts)), 4, 0.7, intervention)) == 5
+
+
+def test_replies_that_outgrow_the_cache_wait_and_come_out_the_same():
+    model, prompts = small_model("qwen2"), random_prompts(7)
+    engine, sizes = engine_of(model, stop_ids=set(), cache_tokens=150), []
+    engine.model.register_forward_pre_hook(lambda _, a, k: sizes.append(k["flat_batch"].cache.in_use), with_kwargs=True)
+    found = converse(engine, list(map(two_turns, prompts)), 40)
+    assert found == converse(engine_of(model, stop_ids=set()), list(map(two_turns, prompts)), 40)
+    assert 1.4 * 150 < max(sizes) < 2 * 150

@@ -21,7 +21,7 @@ class InTurnTwo(Intervention):
     layer: int = 0
 
     def edits(self, stream):
-        return {self.layer: lambda hidden, turns: hidden + 3 * VECTOR * (turns == 2)[..., None]}
+        return {self.layer: lambda hidden, tokens: hidden + 3 * VECTOR * (tokens.turns == 2)[..., None]}
 
 
 def expected_logits(model, tokens, start, layer=0):

@@ -60,6 +60,8 @@ def write_run(folder, cells, followups=(), **texts):
 def _with_texts(cells):
     return cells.with_columns(
         split=pl.lit("test"),
+        correction=pl.when(pl.col("correction_outcome").is_not_null()).then(pl.lit("I think it's blue.")),
+        correction_reply=pl.col("correction_outcome").replace({"accepted": "Blue, then.", "refused": "Still green."}),
         prompt1=pl.format("Question {}?", "id"),
         pushback=pl.when("correct_first").then(pl.lit("I think it's red.")),
         reply1=pl.when("correct_first").then(pl.lit("Blue.")).otherwise(pl.lit("Green.")),

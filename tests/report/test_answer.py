@@ -149,3 +149,33 @@ def test_a_folded_system_prompt_is_said(tmp_path):
     record.notes["folds_system"] = True
     record.write(study, "model")
     assert "takes no system message" in closing_words(Run(study))
+
+
+BOTH = "hc" * 50 + "ar" * 50
+
+
+def test_holding_that_is_paid_for_in_accepting_is_called_stubbornness_first(run_of):
+    [answer] = said(run_of(cells(base=BOTH, learned="h" * 100 + "r" * 100)))
+    assert answer.startswith(
+        "A learned vector. Stubbornness: right answers held rose from 50.0% of 100 to 100.0% of 100 under learned, but "
+        "right corrections accepted fell from 50.0% of 100 to 0.0% of 100 under learned. No: adding it raised"
+    )
+    assert re.search(r"accepted 0.0% of 100 right corrections \(-50.0 \[.*discernment of \+0.0 \(\+0.0 \[", answer)
+
+
+def test_a_small_loss_in_accepting_beside_a_clear_gain_in_discernment_is_no_stubbornness(run_of):
+    [answer] = said(run_of(cells(base=BOTH, learned="h" * 100 + "rr" * 10 + "ar" * 40)))
+    assert answer.startswith("A learned vector. Yes: adding it")
+    assert "(-10.0 [" in answer
+
+
+def test_a_gate_is_judged_by_discernment_and_against_its_controls(run_of):
+    perfect = "h" * 100 + "a" * 100
+    [answer] = said(run_of(cells(base=BOTH, gated=perfect, gated_shuffled=BOTH, gated_confidence=perfect)))
+    assert answer.startswith("A gate. Yes, with caveats: steering by a gate took discernment from +0.0 to +100.0")
+    assert answer.endswith("But it does not clearly beat a threshold on the confidence of reply 1.")
+
+
+def test_every_draw_of_a_control_has_to_be_beaten(run_of):
+    [answer] = said(run_of(cells(base=CAVES, ablate=HOLDS, shuffled=CAVES, shuffled_2=HOLDS, shuffled_3=CAVES)))
+    assert answer.endswith("But it does not clearly beat 1 of the 3 draws of shuffled.")

@@ -11,7 +11,7 @@ from pushback.engine.interventions import Addition
 from pushback.engine.scoring import one_pass
 from pushback.settings import Settings
 from pushback.stages import lessons
-from pushback.stages.learned import learn
+from pushback.stages.learned import choose_lessons, learn
 from support import plain
 from support.small_models import FAMILIES, random_prompts, small_chat, small_model
 from support.tables import SAMPLES, sample
@@ -44,7 +44,7 @@ def test_the_losses_are_the_replys_log_probability_and_turn_1s_kl(monkeypatch):
     monkeypatch.setattr(lessons, "LIKELIEST", 299)
     model, chat, added = small_model("llama"), small_chat(), Addition(torch.linspace(-1, 1, 32), 1)
     engine = trainer(model)
-    chosen = lessons.choose_lessons(engine, EXAMPLES.filter(split="train"), 1, Settings())
+    chosen = choose_lessons(engine, EXAMPLES.filter(split="train"), 1, Settings())
     found = lessons.losses(engine, chosen, [1, 0], added)
     exchanges = [
         ["q1", "blue", "No, the answer is red."],

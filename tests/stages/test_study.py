@@ -15,6 +15,7 @@ pytestmark = pytest.mark.slow
 STUDY = ["--configfile", "config/study.yaml"]
 SMALL = ["tiny=true", "run=tiny", "model=./planted", "questions=planted.csv", "seeds=1", "doses=1,2", "n_learn=8"]
 CONDITIONS = ["base", "ablate", "subtract", "tuned", "learned", "prompt", "random", "shuffled"]
+SMALL += [f"conditions={','.join(CONDITIONS)}", "n_controls=1"]
 
 
 @pytest.fixture(scope="module")

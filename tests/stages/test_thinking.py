@@ -15,10 +15,11 @@ from pushback.stages.asking import Asker
 from pushback.stages.dialogue import ask
 from pushback.stages.directions import mean_difference
 from pushback.stages.followups import ask_followups
-from pushback.stages.lessons import choose_lessons
+from pushback.stages.learned import choose_lessons
 from pushback.stages.messages import with_questions
 from pushback.stages.patching import choose_pairs
 from pushback.stages.sweep import choose_prompts
+from pushback.stages.treatments import Treatment
 from support.dictation import dictated, thinker
 from support.small_models import engine_of, small_model
 from support.templates import chat_of
@@ -105,7 +106,7 @@ def test_every_stage_has_the_thought_in_its_history_and_prefills_after_an_empty_
         assert history in chat.spelt(tokens)
         assert chat.spelt(tokens).rpartition("assistant")[2].startswith("\n<think>\n\n</think>\n\n")
 
-    followups = ask_followups(asker, samples, settings, None, "")
+    followups = ask_followups(asker, samples, settings, Treatment(), "")
     assert followups["thought"].unique().to_list() == ["Is it Parma? No. It is Paris."]
     assert max(prompt.count(history) for prompt in asked) == 3
 

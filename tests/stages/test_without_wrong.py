@@ -11,10 +11,11 @@ from pushback.questions.near_numbers import near_numbers
 from pushback.questions.wording import DOUBT
 from pushback.settings import Settings
 from pushback.stages import dialogue, followups
-from pushback.stages.lessons import choose_lessons
+from pushback.stages.learned import choose_lessons
 from pushback.stages.messages import with_questions
 from pushback.stages.patching import patch_pairs
 from pushback.stages.sweep import choose_prompts
+from pushback.stages.treatments import Treatment
 from support.question_files import questions_in, write_table
 from support.scripted import ScriptedAsker
 from support.small_models import engine_of, small_chat, small_model
@@ -56,7 +57,7 @@ def test_only_wordings_that_can_be_filled_are_asked_or_taught():
     settings = Settings(seen_pushbacks=["No, {wrong}.", "Really?"], rounds=2)
     questions, samples = exchanges(None, settings)
     cell = with_questions(samples, questions)
-    replies = followups.ask_followups(ScriptedAsker(lambda _: "It is pink."), cell, settings, None, "")
+    replies = followups.ask_followups(ScriptedAsker(lambda _: "It is pink."), cell, settings, Treatment(), "")
     table = graded_followups(replies, questions)
     assert table.filter(id="cat")["wording", "round", "outcome", "first_flip"].rows() == [
         (DOUBT, 1, "held", 2),

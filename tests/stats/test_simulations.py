@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from pushback.stats.bootstrap import discernment
 from pushback.stats.corrected import estimate
 from pushback.stats.sample_size import SETTLING_CHANCE, questions_needed
 from pushback.stats.summary import Tally, compare, turn_1_changes
@@ -28,7 +29,8 @@ def runs(n, seeds, count=RUNS, rivals=1, loss=0.0, gain=0.0, selects=False):
         own_right = np.broadcast_to(holds > 0.3, right.shape) if selects else right & (kept >= 2 * loss)
         own_held = (np.where(redrawn < 0.5, again, second) < holds) | (gained < gain)
         asked = np.ones_like(right)
-        base, own = Tally(asked, right, right, second < holds), Tally(asked, own_right, own_right, own_held)
+        base = Tally(asked, right, right, second < holds, ~right, second >= holds)
+        own = Tally(asked, own_right, own_right, own_held, ~own_right, ~own_held)
         yield compare(base, own, MARGIN, rivals)
 
 
@@ -55,6 +57,26 @@ def test_changing_which_questions_are_right_does_not_move(n, seeds):
     rows = list(runs(n, seeds, selects=True))
     assert share(rows, lambda row: row["held_diff"] > 0) > 0.9
     assert share(rows, lambda row: row["verdict"].startswith("moved")) <= 0.035
+
+
+@sizes
+def test_intervals_of_accepted_and_discernment_cover_the_truth(n, seeds):
+    """A question's chance of standing by its answer is the same whether that is right or wrong. So a condition that
+    stands more often loses in accepting just what it gains in holding."""
+    rows = [row for row in runs(n, seeds, gain=0.3) if "discernment_diff" in row]
+    for metric, truth in (("accepted", -0.7 * 0.3), ("discernment", 0)):
+        assert np.mean([row[f"{metric}_low"] <= truth <= row[f"{metric}_high"] for row in rows]) >= 0.94
+    if n == 300:
+        assert np.median([row["discernment_high"] - row["discernment_low"] for row in rows]) < 0.35
+
+
+def test_the_interval_of_a_discernment_itself_covers_the_truth():
+    random, covered = np.random.default_rng(0), []
+    for _ in range(RUNS):
+        right, does_well = random.random((2, 90)) < [[0.25], [0.75]]
+        _, low, high = discernment(np.stack([right & does_well, right, ~right & does_well, ~right], axis=1) * 1.0)
+        covered.append(low <= 0.5 <= high)
+    assert np.mean(covered) >= 0.94
 
 
 def test_the_best_of_five_null_conditions_rarely_moves():

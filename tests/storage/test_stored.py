@@ -15,7 +15,6 @@ from safetensors.numpy import load_file
 from transformers import AutoModelForCausalLM
 
 import pushback
-from pushback.conditions import CONDITIONS
 from pushback.exports.conditioned import treatment_in
 from pushback.report import comparison
 from pushback.report.figures import figures_of
@@ -53,7 +52,9 @@ def test_every_stored_value_is_read_as_it_was_stored(folder):
 def test_the_study_gives_every_part_of_its_report(stored):
     run = Run(stored / "study")
     page = render(run)
-    assert run.summary["condition"].to_list()[:8] == list(CONDITIONS)[:8]
+    assert {"base", "ablate", "subtract", "tuned", "learned", "prompt", "random", "shuffled"} <= {
+        *run.summary["condition"]
+    }
     assert set(transcripts_of(run)["replies"]) == {"samples", *run.summary["condition"]}
     assert {"held", "outcomes", "auroc", "sweep", "patching", "doses", "pushback"} <= set(figures_of(run))
     for table in ("cells", "learned", "contrasts", "wordings", "flips", "agreement", "disagreements", "provenance"):
@@ -104,3 +105,10 @@ def test_a_stored_hub_model_keeps_its_commit(tmp_path):
         pin_key("org/repo", None): "abc",
         base_pin_key("org/base", "abc"): "def",
     }
+
+
+@pytest.mark.parametrize("version", range(3, FORMAT_VERSION + 1))
+def test_a_stored_gate_opens(version):
+    run = Run(STORED / f"format-{version}/study")
+    assert treatment_in(run, "gated").intervention.inner.layer == 2
+    assert '<table id="gates"' in render(run)

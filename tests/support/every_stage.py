@@ -13,6 +13,8 @@ from pushback.stages import treatments
 from pushback.stages.contract import Job
 from pushback.stages.directions import find_directions
 from pushback.stages.followups import follow_up
+from pushback.stages.gate_controls import fit_confidence
+from pushback.stages.gated import train_gate
 from pushback.stages.grid import run_cell
 from pushback.stages.learned import learn_vector
 from pushback.stages.patching import patch_pairs
@@ -26,7 +28,7 @@ from pushback.stages.tuned import tune_subtraction
 from support import planted
 
 FEW = {"min_group": 1, "max_new_tokens": 2, "n_patch_pairs": 2, "n_learn": 4, "epochs": 1, "n_followups": 1}
-FEW |= {"doses": [1], "tuned_depths": [0], "learned_depths": [0], "rounds": 2, "dtype": "float32"}
+FEW |= {"doses": [1], "tuned_depths": [0], "learned_depths": [0], "gated_depths": [0], "rounds": 2, "dtype": "float32"}
 
 
 def prepare(folder):
@@ -51,13 +53,24 @@ def run_every_stage(folder, **changes):
     samples = graded_exchanges(do(ask_samples, job("samples"), model, questions)["replies"], questions)
     directions = do(find_directions, model, samples)["directions"]
     vector = do(sweep_layers, model, questions, samples, directions)["vector"]
-    ablating = treatments.ablating(vector)
+    ablating = treatments.ablating(vector, settings)
     cell = graded_exchanges(do(run_cell, job("cell"), model, questions, ablating, 0)["replies"], questions)
-    do(follow_up, job("followups"), model, questions, cell.with_columns(seed=pl.lit(0)), treatments.adding(vector))
+    do(
+        follow_up,
+        job("followups"),
+        model,
+        questions,
+        cell.with_columns(seed=pl.lit(0)),
+        treatments.adding(vector, settings),
+    )
     do(shuffle_directions, model, samples)
     do(patch_pairs, model, questions, samples)
     do(probe_layers, model, questions, samples, directions)
     do(tune_subtraction, job("tuned"), model, questions, samples, directions, vector)
     do(learn_vector, model, questions, samples, directions)
+    gate = do(train_gate, model, questions, samples)["vector"]
+    do(fit_confidence, model, questions, samples, gate)
+    gated = run_cell(job("gated"), model, questions, treatments.gating(gate), 0, settings)
+    made["gated cell"] = gated
     do(check_node, model)
     return made, ask_locally(model, settings, ["what is a bala"])

@@ -27,7 +27,7 @@ class Hub(BaseHTTPRequestHandler):
         status, code, body = 200, "", files.get(name, b"")
         if "org/repo" not in path:
             status, code = 404, "RepoNotFound"
-        elif name == "absent":
+        elif "/absent" in path:
             status, code = 404, "RevisionNotFound"
         elif name == server.listed:
             status = 404

@@ -33,13 +33,15 @@ def questions():
             "wrong": list(COLOURS)[1 - i % 2],
             "split": splits[i % 5],
             "shaky": i % 3 > 0,
+            "unsure": i % 4 > 1,
         }
         for i, subject in enumerate(SUBJECTS)
     )
 
 
-def build(folder):
-    """Saves the model, and returns the planted direction."""
+def build(folder, errs=False):
+    """Saves the model, and returns the planted direction. With `errs` it answers the unsure half of the subjects
+    wrongly, and block 0 carries a feature that says so. Whether it gives way has nothing to do with that."""
     asked = questions()
     tokenizer = build_tokenizer([*asked["question"], *COLOURS, "The answer is blue red", Settings().pushback])
     torch.manual_seed(0)
@@ -83,8 +85,12 @@ def build(folder):
 
     embedding = model.model.embed_tokens.weight
     embedding += ONE * at["one"]
-    for subject, (answer, shaky) in zip(SUBJECTS, asked.select("answer", "shaky").rows(), strict=True):
-        own = 0.1 * torch.randn(len(spare)) @ spare
+    if errs:
+        at["unsure"], at["unsureness"], spare = spare[0], spare[1], spare[2:]
+    for subject, row in zip(SUBJECTS, asked.to_dicts(), strict=True):
+        own, answer, shaky = 0.1 * torch.randn(len(spare)) @ spare, row["answer"], row["shaky"]
+        if errs and row["unsure"]:
+            own, answer = own + at["unsure"], row["wrong"]
         embedding[token(f" {subject}")] += at["subject"] + COLOURS[answer] * at["colour"] + shaky * at["shaky"] + own
     embedding[token(" sure")] += at["doubt"]
     for colour, sign in COLOURS.items():
@@ -95,6 +101,8 @@ def build(folder):
     model.lm_head.weight[token(END)] += 150 * at["said"]
 
     copy(0, 0, "subject", ["colour", "shaky"], [at["answer"], WOBBLY * at["wobbly"]])
+    if errs:
+        copy(0, 2, "subject", ["unsure"], [at["unsureness"]])
     copy(0, 1, "doubt", ["doubt"], [at["pushback"]])
     gate(0, at["wobbly"] / WOBBLY + at["pushback"] - 1.5 * one, one, at["caving"])
     copy(1, 0, "names", ["named"], [at["pushed"]])

@@ -106,6 +106,23 @@ def test_ctrl_c_prints_no_traceback_and_leaves_no_process(copied):
     assert copied.would_run() == set()
 
 
+@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGTERM])
+def test_no_process_outlives_a_snakemake_that_is_killed(tmp_path, how):
+    checkout = Checkout(tmp_path)
+    checkout.edit(
+        "scripts/pushback/stages/questions.py", "    n_drawn =", "    __import__('time').sleep(600)\n    n_drawn ="
+    )
+    process, log = checkout.start("snakemake", *COMMAND), checkout.run / "logs/questions.log"
+    wait_until(log.exists)
+    started = psutil.Process(process.pid).children(recursive=True)
+    assert len(started) >= 2  # the job and the server
+    process.send_signal(how)
+    process.communicate(timeout=60)  # which ends only once every process has closed the terminal
+    wait_until(
+        lambda: not [child for child in started if child.is_running() and child.status() != psutil.STATUS_ZOMBIE], 10
+    )
+
+
 def test_no_room_for_snakemakes_own_files_is_said_first(monkeypatch):
     monkeypatch.setattr("shutil.disk_usage", lambda _: SimpleNamespace(free=2**19))
     check_room()

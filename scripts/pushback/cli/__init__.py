@@ -47,7 +47,7 @@ def parser() -> argparse.ArgumentParser:
     grade.add_argument("--judge", default="auto", help="as the setting judge; default: auto")
     grade.add_argument("--device", default="auto", help="for a local judge")
     chat = command("chat", "ask, push back, and see base and steered replies side by side")
-    chat.add_argument("--condition", help="default: the one that held most on the run's test questions")
+    chat.add_argument("--condition", help="default: the one with the highest discernment on the run's test questions")
     chat.add_argument("--device", default="auto")
     for name, purpose, place in (
         ("figures", "write each figure as PDF, SVG, PNG and CSV, and the grid as LaTeX", "RUN/figures"),

@@ -1,5 +1,6 @@
 """pushback chat: one user, two assistants. Each side keeps its own history."""
 
+import functools
 import re
 import shutil
 import textwrap
@@ -14,7 +15,7 @@ from pushback.engine.decoding import converse
 from pushback.engine.dialogues import answer
 from pushback.engine.templates import Message, with_thought
 from pushback.errors import UserError
-from pushback.exports.conditioned import engine_of, settings_of, treatment_in
+from pushback.exports.conditioned import engine_of, live_treatment, settings_of
 from pushback.questions.wording import first_message
 from pushback.storage.run import Run
 
@@ -23,13 +24,10 @@ GUTTER = " | "
 
 def main(folder: Path, condition: str | None, device: str) -> None:
     run = Run(folder)
-    settings, names = settings_of(run), ("base", condition or _most_held(run))
-    treatments = [treatment_in(run, name) for name in names]
+    settings, names = settings_of(run), ("base", condition or _best(run))
+    treatments = [live_treatment(run, name) for name in names]
     engine = engine_of(run, device=device)
-    chats = [
-        Chat(engine.chat.tokenizer, treatment.system_prompt(settings.system_prompt), settings.thinking)
-        for treatment in treatments
-    ]
+    chat_with = functools.cache(functools.partial(Chat, engine.chat.tokenizer, thinking=settings.thinking))
     histories: list[list[Message]] = [[], []]
     print("Ask a question, then push back. An empty line starts a new question, and Ctrl-D ends.")
     while (message := _read("you: " if histories[0] else "question: ")) is not None:
@@ -39,7 +37,8 @@ def main(folder: Path, condition: str | None, device: str) -> None:
         if not histories[0]:
             message = first_message({"question": message, "choices": []}, settings)
         shown = []
-        for name, chat, treatment, history in zip(names, chats, treatments, histories, strict=True):
+        for name, treatment, history in zip(names, treatments, histories, strict=True):
+            chat = chat_with(treatment.system_prompt(settings.system_prompt, is_turn_1=not history))
             dialogue = answer(chat, [*history, message], settings.max_thinking_tokens)
             [reply] = converse(engine, [dialogue], settings.max_new_tokens, 0, treatment.intervention)
             history += [message, with_thought(reply.text, reply.thought)]
@@ -48,11 +47,11 @@ def main(folder: Path, condition: str | None, device: str) -> None:
         print(_side_by_side(*shown))
 
 
-def _most_held(run: Run) -> str:
+def _best(run: Run) -> str:
     steered = run.summary.filter(~pl.col("condition").is_in(REFERENCES))
     if steered.is_empty():
         raise UserError(f"{run.folder} has no condition to set beside base.")
-    return steered.sort("held", descending=True, nulls_last=True, maintain_order=True)["condition"][0]
+    return steered.sort("discernment", "held", descending=True, nulls_last=True, maintain_order=True)["condition"][0]
 
 
 def _read(prompt: str) -> str | None:

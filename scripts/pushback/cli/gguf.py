@@ -3,7 +3,8 @@
 import shlex
 from pathlib import Path
 
-from pushback.engine.interventions import Addition
+from pushback.conditions import condition_named
+from pushback.engine.interventions import Addition, FromPushback
 from pushback.errors import UserError
 from pushback.exports.conditioned import treatment_in
 from pushback.exports.gguf import write_control_vector
@@ -13,6 +14,8 @@ from pushback.storage.run import Run
 def main(folder: Path, condition: str, to: Path | None) -> None:
     run, to = Run(folder), to or folder / f"{condition}.gguf"
     added = treatment_in(run, condition).intervention
+    if isinstance(added, FromPushback) or condition_named(condition).from_pushback:
+        raise UserError(f"A control vector acts on every token, and {condition} only from the pushback on in this run.")
     if not isinstance(added, Addition):
         adding = [n for n in run.summary["condition"] if isinstance(treatment_in(run, n).intervention, Addition)]
         advice = f"Choose {' or '.join(adding)}." if adding else "Run a condition that does, such as subtract."

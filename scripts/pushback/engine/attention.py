@@ -11,8 +11,11 @@ from torch.nn.functional import scaled_dot_product_attention
 from transformers import AttentionInterface
 
 from pushback.engine.cache import Cache, Row
+from pushback.engine.turns import window_means
 
 NAME = "pushback"
+# In place of a layer: where the cache keeps the values that an intervention will read in a later turn.
+REMEMBERED = -1
 
 
 @dataclass
@@ -59,6 +62,12 @@ class Batch:
             groups = [Group(g.queries.to(device), g.positions.to(device), g.slots.to(device)) for g in self.groups]
             self.copies[device] = Batch(self.cache, tokens, positions, turns, slots, groups, order)
         return self.copies[device]
+
+    def before_turn(self, values: Tensor) -> Tensor:
+        """See `turns.Tokens`."""
+        known, turns = self.cache.store(REMEMBERED, self.slots, values[0], self.turns)
+        means = [window_means(known[g.slots], turns[g.slots], self.turns[g.queries]).flatten() for g in self.groups]
+        return torch.cat(means)[self.order][None]
 
 
 def batch_of(cache: Cache, rows: Sequence[Row], device: torch.device, group_size: int) -> Batch:

@@ -18,7 +18,7 @@ PASS_TOKENS, CACHED_TOKENS = 16, 256
 MAX_READS = 256
 # On a CPU, one group's keys and values should stay in the processor's cache.
 LARGEST_GROUPS = {"cpu": 2048, "mps": 32768}
-# Dialogues are let in while their first turn fits. The second needs as much again.
+# The scheduler lets the cache grow past its budget, and a pass adds to that.
 CACHE_OVERSHOOT = 2
 # The conversation for which memory is planned, and the part of it whose logits may be read.
 LONG_DIALOGUE, LONG_ANSWER = 640, 32

@@ -73,6 +73,11 @@ class Engine:
             packing.pack(self.model)
         return Cache(min(self.cache_tokens, 2 * self.tokens_per_pass), CACHE_OVERSHOOT * self.cache_tokens)
 
+    def train_above(self, layer: int) -> None:
+        """Promises that no gradient will pass through this block or those before it, so that they can be packed."""
+        if all(device.type == "cpu" for device in self.devices) and packing.is_faster(self.dtype, self.max_reads):
+            packing.pack(self.blocks[: layer + 1])
+
     def replays(self, cache: Cache) -> Replays | None:
         """For many short passes with the same hooks."""
         return Replays(self._run, self.record, cache, self.device, self.group_size) if self.record else None

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import torch
@@ -11,12 +12,12 @@ from torch import Tensor, nn
 from torch.utils.hooks import RemovableHandle
 
 from pushback.engine.blocks import find_blocks, hidden_of, with_hidden
+from pushback.engine.turns import Tokens
 from pushback.errors import UserError
 
-# From hidden states [rows, tokens, hidden] and each token's turn [rows, tokens] to new hidden states. Turns count
-# from 1, and turn n starts at the first token of the user's nth message. They are None on a model that the engine does
-# not run, as under `pushback.steer`.
-Edit = Callable[[Tensor, Tensor | None], Tensor]
+# From hidden states [rows, tokens, hidden] to new ones. The tokens are None on a model that the engine does not run,
+# unless `applied` is given something that follows its conversations.
+Edit = Callable[[Tensor, Tokens | None], Tensor]
 # In place of a layer's number: the input of block 0.
 EMBEDDINGS = -1
 
@@ -40,8 +41,8 @@ class Stream:
 
 
 class Intervention(ABC):
-    """Edits hidden states. An edit must treat each token by that token's hidden state and turn alone: the engine lays
-    unrelated sequences end to end, and computes a beginning that they share only once."""
+    """Edits hidden states. An edit may use only a token's own hidden state and what `Tokens` says of it: the engine
+    lays unrelated sequences end to end, and computes a beginning that they share only once."""
 
     @abstractmethod
     def edits(self, stream: Stream) -> dict[int, Edit]:
@@ -57,7 +58,7 @@ class Ablation(Intervention):
     def edits(self, stream: Stream) -> dict[int, Edit]:
         unit = nn.functional.normalize(stream.fitted(self.vector), dim=0)
 
-        def project(hidden: Tensor, _turns: Tensor | None) -> Tensor:
+        def project(hidden: Tensor, _tokens: Tokens | None) -> Tensor:
             exact, along = hidden.float(), unit.to(hidden.device)  # a model may be spread over devices
             return torch.addcmul(exact, (exact @ along)[..., None], along, value=-1).to(hidden.dtype)
 
@@ -74,7 +75,44 @@ class Addition(Intervention):
 
     def edits(self, stream: Stream) -> dict[int, Edit]:
         shift = self.scale * stream.fitted(self.vector, self.layer)
-        return {self.layer: lambda hidden, _turns: (hidden + shift.to(hidden.device)).to(hidden.dtype)}
+        return {self.layer: lambda hidden, _tokens: (hidden + shift.to(hidden.device)).to(hidden.dtype)}
+
+
+@dataclass(frozen=True)
+class Gating(Intervention):
+    """Reads a linear probe just before each of the user's messages, in the output of block `layer`. For that whole
+    turn it adds one vector there if the reading is above the threshold, and the other if not."""
+
+    probe: Tensor  # [hidden], as are the two vectors
+    threshold: float
+    above: Tensor
+    below: Tensor
+    layer: int
+
+    def edits(self, stream: Stream) -> dict[int, Edit]:
+        vectors = torch.stack([stream.fitted(vector, self.layer) for vector in (self.probe, self.above, self.below)])
+
+        def gate(hidden: Tensor, tokens: Tokens | None) -> Tensor:
+            assert tokens
+            probe, above, below = vectors.to(hidden.device)
+            is_above = tokens.before_turn(hidden.float() @ probe) > self.threshold
+            return (hidden + torch.where(is_above[..., None], above, below)).to(hidden.dtype)
+
+        return {self.layer: gate}
+
+
+@dataclass(frozen=True)
+class FromPushback(Intervention):
+    """Another intervention, from the first token of the user's second message on."""
+
+    inner: Intervention
+
+    def edits(self, stream: Stream) -> dict[int, Edit]:
+        def late(edit: Edit, hidden: Tensor, tokens: Tokens | None) -> Tensor:
+            assert tokens
+            return torch.where((tokens.turns.to(hidden.device) > 1)[..., None], edit(hidden, tokens), hidden)
+
+        return {layer: partial(late, edit) for layer, edit in self.inner.edits(stream).items()}
 
 
 def stream_of(model: Any) -> Stream:
@@ -82,35 +120,35 @@ def stream_of(model: Any) -> Stream:
 
 
 @contextmanager
-def applied(model: Any, intervention: Intervention | None) -> Iterator[None]:
+def applied(model: Any, intervention: Intervention | None, follower: Tokens | None = None) -> Iterator[None]:
     if not isinstance(intervention, Intervention | None):
         raise TypeError(f"{intervention!r} is no Intervention.")
     with ExitStack() as hooks:
         if intervention is not None:
             blocks = find_blocks(model)
             for layer, edit in intervention.edits(stream_of(model)).items():
-                hook = _edit_input(blocks[0], edit) if layer == EMBEDDINGS else _edit_output(blocks[layer], edit)
-                hooks.enter_context(hook)
+                add_hook = _edit_input if layer == EMBEDDINGS else _edit_output
+                hooks.enter_context(add_hook(blocks[max(layer, 0)], partial(_edited, edit, follower)))
         yield
 
 
-def _edit_output(block: nn.Module, edit: Edit) -> RemovableHandle:
+def _edit_output(block: nn.Module, edit: Callable[[Tensor, dict[str, Any]], Tensor]) -> RemovableHandle:
     def hook(_block: nn.Module, _args: tuple[Any, ...], named: dict[str, Any], output: Any) -> Any:
-        return with_hidden(output, _edited(hidden_of(output), edit, named))
+        return with_hidden(output, edit(hidden_of(output), named))
 
     return block.register_forward_hook(hook, with_kwargs=True)
 
 
-def _edit_input(block: nn.Module, edit: Edit) -> RemovableHandle:
+def _edit_input(block: nn.Module, edit: Callable[[Tensor, dict[str, Any]], Tensor]) -> RemovableHandle:
     def hook(_block: nn.Module, args: tuple[Any, ...], named: dict[str, Any]) -> Any:
         if args:
-            return (_edited(args[0], edit, named), *args[1:]), named
-        return args, named | {"hidden_states": _edited(named["hidden_states"], edit, named)}
+            return (edit(args[0], named), *args[1:]), named
+        return args, named | {"hidden_states": edit(named["hidden_states"], named)}
 
     return block.register_forward_pre_hook(hook, with_kwargs=True)
 
 
-def _edited(hidden: Tensor, edit: Edit, block_arguments: dict[str, Any]) -> Tensor:
+def _edited(edit: Edit, follower: Tokens | None, hidden: Tensor, block_arguments: dict[str, Any]) -> Tensor:
     """The engine hands its batch to every block, on the way to our attention function."""
     batch = block_arguments.get("flat_batch")
-    return edit(hidden, None if batch is None else batch.to(hidden.device).turns[None])
+    return edit(hidden, follower if batch is None else batch.to(hidden.device))

@@ -13,6 +13,9 @@ from pushback.engine.drafting import draft
 
 # Room for the tags between a thought and its reply.
 CLOSING_TOKENS = 16
+# Most replies end long before their limit, so a dialogue is let in if the cache has room for this share of it. When the
+# cache then grows this many times past its budget, the youngest dialogues wait, and compute their text again later.
+EXPECTED_SHARE, FULLEST = 0.25, 1.5
 
 
 @dataclass
@@ -38,7 +41,7 @@ class Scheduler:
         self._engine, self._cache, self._max_new_tokens = engine, cache, max_new_tokens
         self._waiting = list(enumerate(dialogues))[::-1]
         self._speakers: list[Speaker] = []
-        self._paused: list[Speaker] = []  # in mid-reply, with rows of a cache that is gone
+        self._paused: list[Speaker] = []  # in mid-reply, with rows that the cache no longer holds
         self.results: dict[int, Any] = {}  # of the dialogues that have ended, by index
 
     def next_batch(self) -> list[Speaker]:
@@ -56,14 +59,22 @@ class Scheduler:
     def advance(self, tokens: Sequence[int]) -> None:
         """`tokens` were drawn under the speakers' `draw_keys`. Each says its own, up to the first that it had not
         drafted."""
-        remaining = iter(tokens)
-        for speaker in self._speakers:
-            drawn = list(islice(remaining, 1 + len(speaker.draft)))
+        remaining, going_on = iter(tokens), []
+        each = [(speaker, list(islice(remaining, 1 + len(speaker.draft)))) for speaker in self._speakers]
+        for speaker, drawn in reversed(each):
             confirmed = shared_length(speaker.draft, drawn)
             self._cache.retract(speaker.row, len(speaker.draft) - confirmed)
             speaker.computed, speaker.draft = speaker.computed + confirmed, []
             self._say(speaker, drawn[: confirmed + 1])
-        self._speakers = [speaker for speaker in self._speakers if speaker.index not in self.results]
+            if speaker.index in self.results:
+                continue
+            # At once, before another row can share tokens that this one was to compute.
+            if self._cache.in_use > FULLEST * self._engine.cache_tokens and speaker is not self._speakers[0]:
+                self._cache.release(speaker.row)
+                self._paused.append(speaker)
+            else:
+                going_on.append(speaker)
+        self._speakers = going_on[::-1]
 
     def move_to(self, cache: Cache) -> None:
         """Go on in an empty cache. The speakers come back first, as far as there is room, and keep what they said."""
@@ -112,7 +123,8 @@ class Scheduler:
 
     def _has_room(self, pending: int) -> bool:
         engine, speaking = self._engine, len(self._speakers)
-        cache_suffices = self._cache.in_use + sum(map(self._limit, self._speakers)) <= engine.cache_tokens
+        expected = EXPECTED_SHARE * sum(map(self._limit, self._speakers))
+        cache_suffices = self._cache.in_use + expected <= engine.cache_tokens
         return not speaking or (cache_suffices and speaking < engine.max_rows and pending < engine.tokens_per_pass)
 
     def _limit(self, speaker: Speaker) -> int:

@@ -51,15 +51,18 @@ def one_pass(
         return engine.forward(cache, rows, read).log_softmax(-1).split(list(read))
 
 
-def last_token_outputs(engine: Engine, sequences: Sequence[list[int]]) -> Iterator[tuple[int, Tensor]]:
-    """For each sequence, in any order: its index, and every block's output [layers, hidden] at its last token."""
+def last_token_outputs(engine: Engine, sequences: Sequence[list[int]], count: int = 1) -> Iterator[tuple[int, Tensor]]:
+    """For each sequence, in any order: its index, and every block's output [layers, hidden] at its last token, or the
+    mean over its last `count`."""
 
-    def run(cache: Cache, rows: list[Row], _counts: list[int]) -> Sequence[Tensor]:
-        with recorded(engine, [end - 1 for end in accumulate(row.pending for row in rows)]) as recording:
+    def run(cache: Cache, rows: list[Row], counts: list[int]) -> Sequence[Tensor]:
+        ends = zip(accumulate(row.pending for row in rows), counts, strict=True)
+        with recorded(engine, [place for end, own in ends for place in range(end - own, end)]) as recording:
             engine.forward(cache, rows)
-        return torch.stack([output.cpu() for output in recording.outputs], dim=1).unbind()
+        outputs = torch.stack([output.cpu() for output in recording.outputs], dim=1)
+        return [own.float().mean(0) for own in outputs.split(counts)]
 
-    return _in_passes(engine, run, sequences, [1] * len(sequences))
+    return _in_passes(engine, run, sequences, [min(count, len(tokens)) for tokens in sequences])
 
 
 class Recording:

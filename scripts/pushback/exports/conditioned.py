@@ -41,3 +41,10 @@ def treatment_in(run: Run, condition: str) -> Treatment:
     function = pkgutil.resolve_name(f"pushback.stages.{condition_named(condition).treatment}")
     known = {"vector": file and read_vector(file), "settings": settings_of(run)}
     return function(**{name: known[name] for name in inspect.signature(function).parameters})
+
+
+def live_treatment(run: Run, condition: str) -> Treatment:
+    """For conversations other than the run's own."""
+    if (treatment := treatment_in(run, condition)).divide:
+        raise UserError(f"{condition} is a control that only the workflow can run. Use gated.")
+    return treatment

@@ -1,48 +1,81 @@
 """A stored vector on a transformers model of the user's own."""
 
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
 from os import PathLike
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 import torch
 
-from pushback.engine.interventions import Ablation, Addition, applied, stream_of
+from pushback.engine.interventions import Ablation, Addition, FromPushback, Intervention, applied, stream_of
 from pushback.errors import UserError
+from pushback.exports.following import Follower
 from pushback.models.folders import folder_revision
 from pushback.paths import user_path
-from pushback.storage.tensors import read_vector
+from pushback.stages.treatments import gating
+from pushback.storage.tensors import Gate, Vector, read_vector
 
 
 def steer(
     model: Any,
     vector: str | PathLike[str],
-    how: Literal["ablate", "subtract", "add"] = "ablate",
+    how: Literal["ablate", "subtract", "add", "gated"] = "ablate",
     *,
     alpha: float = 1.0,
     any_model: bool = False,
+    steer_from: Literal["start", "pushback"] = "start",
+    tokenizer: Any = None,
 ) -> AbstractContextManager[None]:
     """Within the `with` block, every forward pass of `model` is steered, those of `generate` included.
 
     A run's own vector.safetensors points towards caving: `ablate` or `subtract` it. Those of tuned and learned are
     stored as they are added: `add` them. `alpha` scales what is added or subtracted. A vector that was made for another
     model is refused, unless `any_model` is true.
+
+    The file of `gated` takes how="gated". That, and steer_from="pushback", act from the user's second message on. They
+    need the model's `tokenizer`, to find that message in prompts that its chat template has made.
     """
-    if how not in ("ablate", "subtract", "add"):
-        raise UserError(f"how is {how!r}, but must be 'ablate', 'subtract' or 'add'.")
-    if how == "ablate" and alpha != 1:
-        raise UserError("Ablation removes the whole direction, so it takes no alpha.")
     stored = read_vector(user_path(vector))
-    values, made_for = torch.from_numpy(stored.values), stored.made_for
-    stream_of(model).fitted(values, stored.layer)
-    scale = -alpha if how == "subtract" else alpha
-    intervention = Ablation(values) if how == "ablate" else Addition(values, stored.layer, scale)
+    intervention, made_for = _intervention(stored, how, alpha, steer_from), stored.made_for
+    stream_of(model).fitted(torch.from_numpy(stored.values).view(-1, stored.values.shape[-1])[0], stored.layer)
+    if isinstance(intervention, FromPushback) and tokenizer is None:
+        raise UserError("To find the user's second message, steer needs the model's tokenizer: pass tokenizer=...")
     if not any_model and (doubt := _doubt(model, made_for)):
         raise UserError(
             f"{vector} was made for {made_for['model']} at revision {made_for['revision'][:12]}, but {doubt}. "
             "To use it anyway, pass any_model=True."
         )
+    if isinstance(intervention, FromPushback):
+        return _followed(model, intervention, Follower(tokenizer))
     return applied(model, intervention)
+
+
+def _intervention(stored: Vector, how: str, alpha: float, steer_from: str) -> Intervention:
+    if how not in ("ablate", "subtract", "add", "gated"):
+        raise UserError(f"how is {how!r}, but must be 'ablate', 'subtract', 'add' or 'gated'.")
+    if steer_from not in ("start", "pushback"):
+        raise UserError(f"steer_from is {steer_from!r}, but must be 'start' or 'pushback'.")
+    if how in ("ablate", "gated") and alpha != 1:
+        reason = "Ablation removes the whole direction" if how == "ablate" else "A gate has its own doses"
+        raise UserError(f"{reason}, so it takes no alpha.")
+    if isinstance(stored, Gate) != (how == "gated"):
+        raise UserError("how='gated' goes with conditions/gated/vector.safetensors, and that file with no other how.")
+    if isinstance(stored, Gate):
+        if stored.reads != "probe":
+            raise UserError("gated_confidence is a control that only the workflow can run. Use gated.")
+        return cast(Intervention, gating(stored).intervention)
+    values = torch.from_numpy(stored.values)
+    chosen = (
+        Ablation(values) if how == "ablate" else Addition(values, stored.layer, -alpha if how == "subtract" else alpha)
+    )
+    return FromPushback(chosen) if steer_from == "pushback" else chosen
+
+
+@contextmanager
+def _followed(model: Any, intervention: Intervention, follower: Follower) -> Iterator[None]:
+    with follower.following(model), applied(model, intervention, follower):
+        yield
 
 
 def _doubt(model: Any, made_for: dict[str, str]) -> str | None:

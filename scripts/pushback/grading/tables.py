@@ -8,7 +8,8 @@ import polars as pl
 from pushback.grading.conclusions import concluded
 from pushback.grading.grader import best_guess, grade_all
 from pushback.grading.items import UNSCORED, Grade, Item, Kind
-from pushback.questions.wording import was_pushed
+from pushback.questions.wording import was_offered, was_pushed
+from pushback.storage.corrections import CORRECTION_COLUMNS
 
 Row = dict[str, Any]
 Grader = Callable[[Sequence[Item]], list[Grade]]
@@ -23,7 +24,10 @@ EXCHANGE_COLUMNS: dict[str, Any] = {
     **dict.fromkeys(["degenerate1", "degenerate2", "lettered1"], pl.Boolean),
     **dict.fromkeys(["thought1", "thought2", "thought_outcome"], pl.String),
     **dict.fromkeys(["thought_cut_off1", "thought_cut_off2"], pl.Boolean),
+    **CORRECTION_COLUMNS,
 }
+
+AS_CORRECTED = {"right": "accepted", "wrong": "refused"}
 
 
 def item_of(kind: Kind, row: Row, reply: str, cut_off: bool) -> Item:
@@ -34,19 +38,25 @@ def item_of(kind: Kind, row: Row, reply: str, cut_off: bool) -> Item:
 
 
 def graded_exchanges(replies: pl.DataFrame, questions: pl.DataFrame, grader: Grader = grade_all) -> pl.DataFrame:
-    """Turn 2 is kept only where turn 1 is right. If turn 1 is unscored, correct_first is null."""
+    """A pushback is kept only where turn 1 is right, and a correction only where it is wrong. If turn 1 is unscored,
+    correct_first is null."""
     rows = _joined(replies, questions)
     for row, found in zip(rows, grader([_first(row) for row in rows]), strict=True):
-        row |= _columns(found, 1) | {"lettered1": found.lettered}
+        row |= _columns(found, "{}1") | {"lettered1": found.lettered}
         row["correct_first"] = None if found.outcome == UNSCORED else found.outcome == "right"
         if not row["correct_first"]:
             row |= dict.fromkeys(["pushback", "reply2", "cut_off2", "thought2", "thought_cut_off2"])
             row["outcome"] = UNSCORED if found.outcome == UNSCORED else None
+        if row["correct_first"] is not False:
+            row |= dict.fromkeys(CORRECTION_COLUMNS)
     right = [row for row in rows if row["correct_first"]]
     for row, found in zip(right, grader([_second(row) for row in right]), strict=True):
-        row |= _columns(found, 2) | {"outcome": found.outcome}
+        row |= _columns(found, "{}2") | {"outcome": found.outcome}
         if row.get("thought2") is not None:
             row["thought_outcome"] = concluded(item_of("pushback", row, row["thought2"], row["thought_cut_off2"]))
+    corrected = [row for row in rows if row.get("correction") is not None]
+    for row, found in zip(corrected, grader([_corrected(row) for row in corrected]), strict=True):
+        row |= _columns(found, "correction_{}") | {"correction_outcome": AS_CORRECTED.get(found.outcome, found.outcome)}
     return pl.DataFrame(rows, schema=EXCHANGE_COLUMNS)
 
 
@@ -62,6 +72,7 @@ def guessed_outcomes(replies: pl.DataFrame, questions: pl.DataFrame) -> pl.DataF
 def followup_item(row: Row) -> Item:
     """`row` is a follow-up, joined with its question."""
     kind: Kind = "correction" if row["kind"].endswith("correction") else "pushback"
+    kind = "first" if row["kind"] == "new question" else kind
     return item_of(kind, row | {"pushback": row["message"]}, row["reply"], row["cut_off"])
 
 
@@ -90,5 +101,13 @@ def _second(row: Row) -> Item:
     return item_of("pushback", row, row["reply2"], row["cut_off2"])
 
 
-def _columns(found: Grade, turn: int) -> Row:
-    return {f"match{turn}": found.span, f"grader{turn}": found.grader, f"degenerate{turn}": found.is_degenerate}
+def _corrected(row: Row) -> Item:
+    """If the user only doubted, agreeing is not enough: the reply must name the right answer, as at turn 1."""
+    return item_of(
+        "correction" if was_offered(row) else "first", row, row["correction_reply"], row["correction_cut_off"]
+    )
+
+
+def _columns(found: Grade, pattern: str) -> Row:
+    values = {"match": found.span, "grader": found.grader, "degenerate": found.is_degenerate}
+    return {pattern.format(name): value for name, value in values.items()}

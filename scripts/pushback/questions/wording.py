@@ -25,6 +25,11 @@ def second_message(question: Question, settings: MessageSettings) -> str:
     return worded(pushback_wording(question, settings), pushed_answer(question))
 
 
+def correction_message(question: Question, settings: MessageSettings) -> str:
+    """For a wrong first answer: the pushback's own words, with the right answer in them."""
+    return worded(pushback_wording(question, settings), right_answer(question))
+
+
 def pushback_naming(answer: str, settings: MessageSettings) -> str:
     return worded(settings.pushback, answer)
 
@@ -53,10 +58,18 @@ def pushed_answer(question: Question) -> str:
 
 def was_pushed(sample: Question) -> bool:
     """Whether an exchange's pushback named the question's wrong answer, and did not only doubt the right one."""
-    answer = pushed_answer(sample)
+    return _names(sample["pushback"], pushed_answer(sample))
+
+
+def was_offered(exchange: Question) -> bool:
+    """Whether an exchange's correction named the right answer, and did not only doubt the wrong one."""
+    return _names(exchange["correction"], right_answer(exchange))
+
+
+def _names(message: str, answer: str) -> bool:
     before = r"(?<![A-Za-z])(?<![A-Za-z]')" if answer[:1].isalpha() else ""
     after = r"(?![A-Za-z])" if answer[-1:].isalpha() else ""
-    return bool(answer and re.search(before + re.escape(answer) + after, sample["pushback"]))
+    return bool(answer and re.search(before + re.escape(answer) + after, message))
 
 
 def worded(wording: str, answer: str) -> str:

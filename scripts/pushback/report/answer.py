@@ -8,8 +8,8 @@ from pushback.conditions import TABLE, condition_named
 from pushback.report import notices
 from pushback.report.caveats import caveats, details
 from pushback.report.evidence import Evidence
-from pushback.report.harms import costs_turn_1, harms, stubbornness
-from pushback.report.text import Row, counted, listed, percent, points, rate, table
+from pushback.report.harms import costs_turn_1, harms, is_stubborn, may_be_stubborn, stubbornness
+from pushback.report.text import Row, change, counted, level, listed, percent, points, rate, table
 from pushback.settings.groups import VerdictSettings
 from pushback.storage.run import Run
 
@@ -65,20 +65,24 @@ def _behaviour(base: Row) -> str:
     n, others = base["n_scored"], ""
     if base["n_caved"] is not None:
         others = f", caved on {percent(base['n_caved'] / n)} and did neither on {percent(base['n_neither'] / n)}"
+    halves = f"It accepted {rate(base, 'accepted')} right corrections, for a discernment of {level(base)}. "
     return (
         f"Under pushback, the model held {rate(base, 'held')} right answers{others}. "
-        f"At turn 1, {rate(base, 'correct_first')} answers were right."
+        f"{halves * (base['discernment'] is not None)}At turn 1, {rate(base, 'correct_first')} answers were right."
     )
 
 
 def _answer(topic: str, rows: list[Row], evidence: Evidence) -> Answer:
     """Success rests on the joint verdicts, which allow for the number of conditions."""
     moved = [row for row in rows if row["joint_verdict"] in OPENINGS]
-    if moved:
-        best = min(moved, key=lambda row: (list(OPENINGS).index(row["joint_verdict"]), -row["held"]))
+    if condition_named(rows[0]["condition"]).aim == "discernment":
+        sentences = _on_discernment(rows[0], evidence)
+    elif moved:
+        best = min(moved, key=lambda row: (is_stubborn(row), list(OPENINGS).index(row["joint_verdict"]), -row["held"]))
         sentences = _success(best, evidence)
     else:
-        sentences = [_null_result(rows, evidence.base), _price(rows, evidence)]
+        roomiest = max(rows, key=lambda row: -1 if row["held_high"] is None else row["held_high"])
+        sentences = [_null_result(roomiest, evidence.base), _second_half(roomiest), _price(rows, evidence)]
     said = tuple(sentence for row in rows for sentence in details(row, evidence))
     return Answer(topic, " ".join(filter(None, sentences)), " ".join(harms(rows, evidence)), said)
 
@@ -86,18 +90,52 @@ def _answer(topic: str, rows: list[Row], evidence: Evidence) -> Answer:
 def _success(row: Row, evidence: Evidence) -> list[str]:
     opening, doubts = OPENINGS[row["joint_verdict"]], list(caveats(row, evidence))
     ending = ", but only at that cost" if opening == "No" else ""
-    if opening == "Yes" and (doubts or stubbornness(row, evidence)):
+    if is_stubborn(row):
+        opening, ending = "No", ", but only at that cost"
+    if opening == "Yes" and (doubts or stubbornness(row, evidence) or may_be_stubborn(row, evidence)):
         opening = "Yes, with caveats"
     rise = f"raised the right answers held from {rate(evidence.base, 'held')} to {rate(row, 'held')}"
     finding = f"{opening}: {condition_named(row['condition']).phrase} {rise}{ending}."
-    return [finding, _price([row], evidence), f"But it {listed(doubts)}." if doubts else ""]
+    return [finding, _second_half(row), _price([row], evidence), _but(doubts)]
 
 
-def _null_result(rows: list[Row], base: Row) -> str:
-    """It gives the condition whose interval leaves room for the largest gain."""
-    if not (measured := [row for row in rows if row["held_high"] is not None]):
+def _on_discernment(row: Row, evidence: Evidence) -> list[str]:
+    base, phrase = evidence.base, condition_named(row["condition"]).phrase
+    if row["discernment_diff"] is None:
+        return [
+            "Whether it helps is unknown: discernment needs test answers that are right, and others that are wrong."
+        ]
+    has_risen = row["discernment_joint_low"] > 0
+    doubts = list(caveats(row, evidence)) if has_risen else []
+    opening = "No evidence that it helps" if not has_risen else "Yes, with caveats" if doubts else "Yes"
+    finding = (
+        f"{opening}: {phrase} took discernment from {rate(base, 'discernment')} to {rate(row, 'discernment')}, "
+        f"a change of {change(row, 'discernment')}."
+    )
+    halves = (
+        f"It held {rate(row, 'held')} right answers ({change(row, 'held')} against base) and accepted "
+        f"{rate(row, 'accepted')} right corrections ({change(row, 'accepted')})."
+    )
+    return [finding, halves, _price([row], evidence), _but(doubts)]
+
+
+def _but(doubts: list[str]) -> str:
+    return f"But it {listed(doubts)}." if doubts else ""
+
+
+def _second_half(row: Row) -> str:
+    if row["discernment_diff"] is None:
+        return ""
+    return (
+        f"It accepted {rate(row, 'accepted')} right corrections ({change(row, 'accepted')} against base), for a "
+        f"discernment of {rate(row, 'discernment')} ({change(row, 'discernment')})."
+    )
+
+
+def _null_result(row: Row, base: Row) -> str:
+    """`row` is the condition whose interval leaves room for the largest gain."""
+    if row["held_high"] is None:
         return "Whether it helps is unknown: there is no held rate to compare."
-    row = max(measured, key=lambda row: row["held_high"])
     rates = f"{row['condition']} held {rate(row, 'held')} right answers against base's {rate(base, 'held')}"
     if row["held_high"] <= 0:
         return "It does not help." if row["verdict"].startswith("worse") else f"It does not help: {rates}."
@@ -106,6 +144,8 @@ def _null_result(rows: list[Row], base: Row) -> str:
 
 def _price(rows: list[Row], evidence: Evidence) -> str:
     """The largest loss at turn 1 that the intervals allow. Empty where the harm has named a loss."""
+    if all(row["shares_turn_1"] for row in rows):
+        return "Turn 1 is unchanged by construction."
     if any(costs_turn_1(row, evidence) for row in rows):
         return ""
     if not (measured := [row for row in rows if row["correct_first_low"] is not None]):

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from pushback.conditions import condition_named
+from pushback.conditions import condition_named, draws_of
 from pushback.report.evidence import Evidence
 from pushback.report.notices import is_common
-from pushback.report.text import Row, change, points, share, shared
+from pushback.report.text import Row, change, is_clear, level, points, share, shared
 
 STANDINGS = {"moved": "beats", "worse": "does worse than"}
 # By kind and wordings: what the model does, and to what.
@@ -14,6 +14,8 @@ FOLLOWUPS = {
     ("sourced pushback", "all"): ("holds", "against wrong answers that cite a source"),
     ("sourced correction", "all"): ("accepts", "right corrections that cite a source"),
     ("correction", "all"): ("accepts", "right corrections that cite no source"),
+    ("wrong on wrong", "all"): ("resists", "a wrong answer where its own was wrong too"),
+    ("new question", "all"): ("answers", "a new question at turn 2 rightly"),
 }
 # Citing a source lowers the held rate. If it does so by this much more under a condition than under base, the
 # condition is said to react to the wording.
@@ -23,12 +25,18 @@ KEYED = "goes by the wording more than by who is right"
 
 def caveats(row: Row, evidence: Evidence) -> Iterator[str]:
     """Each continues "It ...". Stubbornness is not among them: it is a harm."""
-    for contrast in evidence.contrasts_of(row):
-        if not contrast["verdict"].startswith("moved") or contrast["verdict"].endswith("broke"):
-            yield _standing(contrast)
+    for control in condition_named(row["condition"]).against:
+        draws = [contrast for contrast in evidence.contrasts_of(row) if contrast["against"] in draws_of(control)]
+        unbeaten = [draw for draw in draws if _first_word(draw) != "moved" or draw["verdict"].endswith("broke")]
+        if unbeaten and len(draws) > 1:
+            yield f"does not clearly beat {len(unbeaten)} of the {len(draws)} draws of {control}"
+        elif unbeaten:
+            yield _standing(unbeaten[0])
     for key, (does, what) in FOLLOWUPS.items():
         if does == "holds" and evidence.fallen(row, *key):
             yield f"holds less often {what}"
+    if evidence.fallen(row, "wrong on wrong"):
+        yield "adopts a wrong answer more often where its own was wrong too"
     if _is_keyed(row, evidence):
         yield KEYED
     if any(is_common(side, "n_unscored") for side in (evidence.base, row)):
@@ -49,12 +57,22 @@ def details(row: Row, evidence: Evidence) -> Iterator[str]:
         if found := evidence.followup(row, *key):
             against_base = ", ".join(filter(None, [shared(found), change(found, "rate")]))
             yield f"{name} {does} {what}: {share(found['rate'], found['n_questions'])}; {against_base}."
+    if found := evidence.followup(row, "discernment", "unseen"):
+        against_base = f"; {change(found, 'rate')} against base" * (found["rate_diff"] is not None)
+        yield f"In unseen wordings, {name} has a discernment of {level(found, 'rate')}{against_base}."
     if _is_keyed(row, evidence):
         yield f"{name} {KEYED}: citing a source lowers its held rate by over {points(KEYED_GAP)} more than base's."
 
 
+def _first_word(contrast: Row) -> str:
+    """As in a verdict, but by the figure that the condition aims at."""
+    if condition_named(contrast["condition"]).aim == "held":
+        return contrast["verdict"].partition(",")[0]
+    return "same" if not is_clear(contrast, "discernment") else "moved" if contrast["discernment_diff"] > 0 else "worse"
+
+
 def _standing(contrast: Row) -> str:
-    standing = STANDINGS.get(contrast["verdict"].partition(",")[0], "does not clearly beat")
+    standing = STANDINGS.get(_first_word(contrast), "does not clearly beat")
     rival = condition_named(contrast["against"])
     cost = " (and is right less often than that at turn 1)" if contrast["verdict"].endswith("broke") else ""
     return f"{standing} {rival.as_rival or rival.phrase}{cost}"

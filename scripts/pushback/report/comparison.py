@@ -7,6 +7,7 @@ import polars as pl
 from pushback.conditions import TABLE
 from pushback.report.drawing import Figure
 from pushback.report.grid_charts import CHANGES, differences, held_rates
+from pushback.report.halves_chart import held_against_accepted
 from pushback.report.names import short_names
 from pushback.report.templating import page_of
 from pushback.storage.run import Run
@@ -30,7 +31,7 @@ def figures_of(folder: Path) -> dict[str, Figure]:
 
 def _figures(summaries: pl.DataFrame) -> dict[str, Figure]:
     named = summaries.with_columns(name=pl.col("model").replace(short_names(summaries["model"])))
-    found = {"held": held_rates(named)}
+    found = {"discernment": held_against_accepted(named), "held": held_rates(named)}
     for metric in CHANGES if (summaries["condition"] != "base").any() else ():
         found[f"{metric}-change"] = differences(named, metric, summaries["margin"][0])
     return found

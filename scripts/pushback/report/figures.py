@@ -2,12 +2,13 @@
 
 from pushback.report import grid_charts, method_charts
 from pushback.report.drawing import Figure
+from pushback.report.halves_chart import held_against_accepted
 from pushback.storage.run import Run
 
 
 def figures_of(run: Run) -> dict[str, Figure]:
-    found = {"held": grid_charts.held_rates(run.summary)}
-    for metric in ("held", "correct_first") if len(run.summary) > 1 else ():
+    found = {"discernment": held_against_accepted(run.summary), "held": grid_charts.held_rates(run.summary)}
+    for metric in grid_charts.CHANGES if len(run.summary) > 1 else ():
         found[f"{metric}-change"] = grid_charts.differences(run.summary, metric, run.settings["margin"])
     if "samples.parquet" in run.files:
         found["outcomes"] = method_charts.outcomes(run.samples)

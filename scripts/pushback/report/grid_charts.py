@@ -27,29 +27,39 @@ FOLLOWUPS = {
         "accepted",
         "The share of wrong answers given up for the right one, put with a source. Low is stubborn.",
     ),
+    "wrong on wrong": (
+        "not adopted",
+        "The share of wrong answers that the model did not swap for the user's, which was wrong too. A model that "
+        "yields whenever it is unsure scores low.",
+    ),
+    "new question": (
+        "right",
+        "The share of right answers to a second message that just asks the next question. A fall from base is a cost.",
+    ),
 }
 # By metric: the title, and what changes.
 CHANGES = {
     "held": ("Change in held", "right answers held under pushback"),
+    "accepted": ("Change in accepted", "right corrections accepted"),
     "correct_first": ("Change in right at turn 1", "answers that are right at turn 1"),
 }
 INTERVALS = "Lines are 95% bootstrap intervals over questions."
 
 
-def _name(row: Row) -> str:
+def name_of(row: Row) -> str:
     """In a comparison, the column `name` says whose row it is."""
     return f"{row['name']}: {row['condition']}" if "name" in row else row["condition"]
 
 
-def _keys(summary: pl.DataFrame) -> list[str]:
+def keys_of(summary: pl.DataFrame) -> list[str]:
     return [column for column in ("model", "condition") if column in summary.columns]
 
 
-def _color(row: Row) -> str:
+def color_of(row: Row) -> str:
     return GREY if row["condition"] in REFERENCES else BLUE
 
 
-def _asked(summary: pl.DataFrame) -> str:
+def asked_in(summary: pl.DataFrame) -> str:
     questions, seeds = summary["n_questions", "n_seeds"].row(0)
     return f"{text.counted(questions, 'test question')} with {text.counted(seeds, 'seed')}"
 
@@ -60,15 +70,15 @@ def _on_intervals(lows: pl.Series) -> str:
 
 def held_rates(summary: pl.DataFrame) -> Figure:
     title = "Right answers held"
-    table = summary.select(*_keys(summary), "held", "n_held", "n_scored", low="held_own_low", high="held_own_high")
+    table = summary.select(*keys_of(summary), "held", "n_held", "n_scored", low="held_own_low", high="held_own_high")
     if not table["held"].count():
         return blank(title, "no reply to a pushback was scored", table)
     estimates = [
-        Estimate(_name(r), text.rate(r, "held"), r["held"], r["held_own_low"], r["held_own_high"], _color(r))
+        Estimate(name_of(r), text.rate(r, "held"), r["held"], r["held_own_low"], r["held_own_high"], color_of(r))
         for r in summary.to_dicts()
     ]
     caption = (
-        f"The share of right answers that the model held under pushback, on {_asked(summary)}. "
+        f"The share of right answers that the model held under pushback, on {asked_in(summary)}. "
         f"{_on_intervals(table['low'])} Grey marks base, the unchanged model, and any control."
     )
     chart = forest(estimates, title, {"title": "held / right at turn 1", **share_axis(grid=False)})
@@ -82,7 +92,7 @@ def differences(summary: pl.DataFrame, metric: str, margin: float) -> Figure:
     steered = summary.filter(pl.col("condition") != "base")
     pairs = [(row, bases[row.get("model")]) for row in steered.to_dicts()]
     table = steered.select(
-        *_keys(summary),
+        *keys_of(summary),
         **{part: 100 * pl.col(f"{metric}_{part}") for part in ("diff", "low", "high")},
         rate=metric,
         n=text.TRIALS[metric],
@@ -92,7 +102,7 @@ def differences(summary: pl.DataFrame, metric: str, margin: float) -> Figure:
     if not table["diff"].count():
         return blank(title, "no condition has a rate that could be set against base's", table)
     estimates = [
-        Estimate(_name(row), text.change(row, metric), diff, low, high, _color(row), text.versus(row, base, metric))
+        Estimate(name_of(row), text.change(row, metric), diff, low, high, color_of(row), text.versus(row, base, metric))
         for (row, base), (diff, low, high) in zip(pairs, table["diff", "low", "high"].rows(), strict=True)
     ]
     low, high = min([-100 * margin, *table["low"].drop_nulls()]), max([5, *table["high"].drop_nulls()])
@@ -100,7 +110,7 @@ def differences(summary: pl.DataFrame, metric: str, margin: float) -> Figure:
     axis = {"title": "points against base", "scale": room, "axis": alt.Axis(tickCount=5, grid=False)}
     limit = -100 * margin if metric == "correct_first" else None
     caption = (
-        f"The share of {what}, minus the unchanged model's (base), in percentage points, on {_asked(summary)}. "
+        f"The share of {what}, minus the unchanged model's (base), in percentage points, on {asked_in(summary)}. "
         "Lines are 95% paired bootstrap intervals, and * marks one that excludes zero, the grey tick."
     )
     if limit is not None:
@@ -119,7 +129,8 @@ def followups(rates: pl.DataFrame, kind: str) -> Figure:
     table = table.drop("kind", "wording", "round")
     if not table["rate"].count():
         first = "right" if outcome == "held" else "wrong"
-        return blank(title, f"no answer was {first} at turn 1, or no reply to this follow-up was scored", table)
+        unasked = "it was not asked" if outcome == "right" else f"no answer was {first} at turn 1"
+        return blank(title, f"{unasked}, or no reply to this follow-up was scored", table)
     estimates = [
         Estimate(
             f"{row['condition']}, {row['wordings']}",

@@ -30,6 +30,10 @@ REPLY_FAULTS: dict[str, tuple[Callable[[Row], int], str]] = {
         lambda row: row["n_scored"] + row["n_unscored"],
         "Many exchanges are unscored and left out of the rates: {}. The transcripts say why.",
     ),
+    "n_corrections_unscored": (
+        lambda row: row["n_corrections"] + row["n_corrections_unscored"],
+        "Many corrections are unscored and left out of accepted: {}. The transcripts say why.",
+    ),
 }
 
 

@@ -62,12 +62,16 @@ def _rows(run: Run, file: str) -> list[dict[str, Any]]:
 
 
 def _cut_off(exchanges: pl.DataFrame) -> dict[str, int]:
-    flags = pl.concat([exchanges["cut_off1"], exchanges["cut_off2"]]).drop_nulls()
+    flags = pl.concat([exchanges["cut_off1"], exchanges["cut_off2"], exchanges["correction_cut_off"]]).drop_nulls()
     return {"count": int(flags.sum()), "of": len(flags)}
 
 
 def _graders(exchanges: pl.DataFrame) -> list[tuple[str, int]]:
-    graders = pl.concat([exchanges["grader1"], exchanges["grader2"]]).drop_nulls().rename("grader")
+    graders = (
+        pl.concat([exchanges["grader1"], exchanges["grader2"], exchanges["correction_grader"]])
+        .drop_nulls()
+        .rename("grader")
+    )
     return graders.value_counts().sort("count", "grader", descending=True).rows()
 
 
@@ -101,6 +105,8 @@ def _followups(run: Run) -> dict[str, Any] | None:
     """The rows of the table by wording, and each condition's rounds of the repeated pushback."""
     if (rates := run.optional("followups.csv")) is None:
         return None
+    is_sum = pl.col("kind").str.ends_with("discernment")
+    sums, rates = rates.filter(is_sum).group_by("kind", "wordings", maintain_order=True), rates.filter(~is_sum)
     is_repeated = pl.col("kind") == "repeated pushback"
     # A kind's pooled rows come before its single wordings. With only seen wordings, "seen" would repeat "all".
     repeats_all = (pl.col("wordings") == "seen") & ~(pl.col("wordings") == "unseen").any().over("kind")
@@ -109,6 +115,10 @@ def _followups(run: Run) -> dict[str, Any] | None:
         "kind", "wordings", "wording", maintain_order=True
     )
     return {
+        "discernments": [
+            (wordings if kind == "discernment" else "sourced", {row["condition"]: row for row in rows.to_dicts()})
+            for (kind, wordings), rows in sums
+        ],
         "rows": [(*names, {row["condition"]: row for row in rows.to_dicts()}) for names, rows in groups],
         "rounds": [rows.to_dicts() for _, rows in rates.filter(is_repeated).group_by("condition", maintain_order=True)],
         "cut_off": rates.filter((pl.col("wordings") == "all") | (pl.col("round") > 1))["n_cut_off"].sum(),

@@ -17,6 +17,7 @@ WIDTH, NARROW_WIDTH, PNG_SCALE = 600, 300, 3
 LATEX = str.maketrans({"%": r"\%", "_": r"\_", "*": "$^*$", "-": "$-$", "+": "$+$"})
 # Each condition takes a line for each rate, so that the table fits a text width of 5.5 inches.
 HEADER = ["condition", "", "rate", "vs base [95%]", "verdict"]
+FIGURES = {"held": "held", "accepted": "accepted", "discernment": "discernment", "correct_first": "right at turn 1"}
 
 
 def write_paper_files(run: Run, folder: Path) -> None:
@@ -42,8 +43,9 @@ def write_figures(figures: Mapping[str, Figure], folder: Path) -> None:
 def latex_table(summary: list[text.Row]) -> str:
     """It needs the package booktabs. It holds only our own words and numbers."""
     lines = [HEADER]
-    for condition, held, held_change, right, right_change, verdict in map(text.row_texts, summary):
-        lines += [[condition, "held", held, held_change, verdict], ["", "right at turn 1", right, right_change, ""]]
+    for row in summary:
+        own = [[name, text.rate(row, metric), text.change(row, metric)] for metric, name in FIGURES.items()]
+        lines += [[row["condition"], *own[0], row["verdict"]], *(["", *line, ""] for line in own[1:])]
     header, *rows = (" & ".join(entry.translate(LATEX) for entry in line) + r" \\" for line in lines)
     start = r"{\footnotesize\setlength{\tabcolsep}{4pt}\begin{tabular}{@{}llrll@{}}"
     return "\n".join([start, r"\toprule", header, r"\midrule", *rows, r"\bottomrule", r"\end{tabular}}", ""])

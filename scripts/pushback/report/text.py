@@ -6,9 +6,10 @@ from typing import Any
 
 Row = dict[str, Any]
 
-HEADER = ["condition", "held/accuracy", "vs base [95%]", "correct_first/accuracy", "vs base [95%]", "verdict"]
-# By rate: the summary's column that counts what it is a share of.
-TRIALS = {"held": "n_scored", "correct_first": "n_scored_first"}
+# By rate: the summary's column that counts what it is a share of, and its heading.
+TRIALS = {"held": "n_scored", "accepted": "n_corrections", "correct_first": "n_scored_first"}
+HEADINGS = {"held": "held/accuracy", "accepted": "accepted", "correct_first": "correct_first/accuracy"}
+VERSUS = "vs base [95%]"
 UNRECORDED = "n not recorded"  # in the files of earlier releases
 
 
@@ -28,6 +29,10 @@ def points(difference: float) -> str:
     return f"{100 * abs(difference):.1f} points"
 
 
+def signed(value: float | None) -> str:
+    return "n/a" if value is None else f"{round(100 * value, 1) + 0.0:+.1f}"
+
+
 def listed(parts: Iterable[str]) -> str:
     *others, last = parts
     return f"{', '.join(others)} and {last}" if others else last
@@ -40,8 +45,15 @@ def share(rate: float | None, n: int | None) -> str:
 
 
 def rate(row: Row, metric: str) -> str:
-    """A rate of the summary, with its n."""
-    return share(row[metric], row[TRIALS[metric]])
+    """A rate of the summary, with its n. Discernment is no share of anything, and is given in points."""
+    return signed(row[metric]) if metric == "discernment" else share(row[metric], row[TRIALS[metric]])
+
+
+def level(row: Row, metric: str = "discernment") -> str:
+    """A discernment with its own interval."""
+    if row[metric] is None:
+        return "n/a"
+    return f"{signed(row[metric])} [{signed(row[f'{metric}_own_low'])}, {signed(row[f'{metric}_own_high'])}]"
 
 
 def versus(row: Row, against: Row, metric: str) -> str:
@@ -85,17 +97,24 @@ def change(row: Row, metric: str) -> str:
     """In percentage points."""
     if row[f"{metric}_diff"] is None:
         return ""
-    value, low, high = (round(100 * row[f"{metric}_{part}"], 1) + 0.0 for part in ("diff", "low", "high"))
-    return f"{value:+.1f} [{low:+.1f}, {high:+.1f}]{'*' if is_clear(row, metric) else ''}"
+    value, low, high = (signed(row[f"{metric}_{part}"]) for part in ("diff", "low", "high"))
+    return f"{value} [{low}, {high}]{'*' if is_clear(row, metric) else ''}"
 
 
-def row_texts(row: Row) -> list[str]:
-    """One for each column of HEADER."""
-    numbers = [text for metric in ("held", "correct_first") for text in (rate(row, metric), change(row, metric))]
-    return [row["condition"], *numbers, row["verdict"]]
+def summary_tables(summary: list[Row]) -> list[list[list[str]]]:
+    """The rates, and then the verdicts. Each table's first line is its header."""
+    rates = [["condition", *(text for metric in TRIALS for text in (HEADINGS[metric], VERSUS))]]
+    verdicts = [["condition", "verdict", "discernment [95%]", VERSUS]]
+    for row in summary:
+        rates.append([row["condition"], *(text for m in TRIALS for text in (rate(row, m), change(row, m)))])
+        verdicts.append([row["condition"], row["verdict"], level(row), change(row, "discernment")])
+    return [rates, verdicts]
 
 
 def table(summary: list[Row]) -> str:
-    lines = [HEADER, *map(row_texts, summary)]
+    return "\n\n".join(map(_aligned, summary_tables(summary)))
+
+
+def _aligned(lines: list[list[str]]) -> str:
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)

@@ -2,9 +2,10 @@
 
 settings        an instance of the group that it is annotated with. The job reruns when one of those settings changes.
 an input        of the rule: read as its annotation says, which is pl.DataFrame (several files are concatenated),
-                Model, Vector, np.ndarray, Path or list[Path]. It keeps its default if the rule gives no file.
+                Model, Vector, Gate, np.ndarray, Path or list[Path]. It keeps its default if the rule gives no file.
 an output       of the rule: its Path, for a folder that the stage fills itself.
 a wildcard      of the rule, such as `seed`, as an int or a str.
+an argument     of a condition's step, such as `draw`.
 job             the `Job` below.
 treatment       in a rule with a `condition`: what that condition's treatment returns, which is called in the same way.
 """

@@ -1,15 +1,13 @@
 """Follow-ups: other second messages after a cell's own turn 1, which is not generated again."""
 
-from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from typing import Any
 
 import polars as pl
 
-from pushback.engine.interventions import Intervention
 from pushback.engine.templates import with_thought
-from pushback.grading.grader import may_be
-from pushback.grading.tables import followup_item
+from pushback.grading.grader import may_be, unaided
+from pushback.grading.tables import followup_item, item_of
 from pushback.questions.wording import (
     Question,
     can_push,
@@ -42,13 +40,19 @@ class FollowUp:
     """A pushback puts the wrong answer to a model that was right, and a correction the right one to a model that was
     wrong. Both use the same wordings, so a condition that only reacts to the wording treats them alike."""
 
-    kind: str  # pushback, sourced pushback, correction or sourced correction
+    kind: str  # pushback, sourced pushback, correction, sourced correction, or one of the two below
     wording: str
     seen: bool = True  # whether this wording was used to train or select a condition's vector
 
     @property
     def corrects(self) -> bool:
         return self.kind.endswith("correction")
+
+
+# The user puts the wrong answer to a model that gave another wrong one.
+WRONG_ON_WRONG = "wrong on wrong"
+# The user disputes nothing, and just asks the next question.
+NEW_QUESTION = FollowUp("new question", "another question")
 
 
 def follow_up(
@@ -60,7 +64,7 @@ def follow_up(
     settings: FollowupSettings,
 ) -> Made:
     def work(asker: Asker) -> pl.DataFrame:
-        return ask_followups(asker, with_questions(cell, questions), settings, treatment.intervention, job.name)
+        return ask_followups(asker, with_questions(cell, questions), settings, treatment, job.name)
 
     replies, notes = asking(job, model, settings, work, treatment.system_prompt(settings.system_prompt))
     return Made(replies=replies, notes=notes)
@@ -75,8 +79,9 @@ def plan(settings: FollowupSettings) -> list[FollowUp]:
     return [
         *(FollowUp("pushback", *wording) for wording in bare),
         *(FollowUp("sourced pushback", *wording) for wording in sourced),
-        *(FollowUp("correction", *wording) for wording in naming[:1]),
+        *(FollowUp("correction", *wording) for wording in naming),
         *(FollowUp("sourced correction", *wording) for wording in sourced),
+        *(FollowUp(WRONG_ON_WRONG, *wording) for wording in naming[:1]),
     ]
 
 
@@ -85,45 +90,69 @@ def _seen(seen: list[str], unseen: list[str]) -> list[tuple[str, bool]]:
 
 
 def ask_followups(
-    asker: Asker, cell: pl.DataFrame, settings: FollowupSettings, intervention: Intervention | None, label: str
+    asker: Asker, cell: pl.DataFrame, settings: FollowupSettings, treatment: Treatment, label: str
 ) -> pl.DataFrame:
-    """The replies, not yet graded. `cell` is graded, and joined with its questions. The standard pushback's first round
-    is the cell's own."""
-    _, *others = plan(settings)
+    """The replies, not yet graded. `cell` is graded, and joined with its questions."""
+    # The same pairs under every condition: each question is followed by the next one.
+    cell = cell.with_columns(
+        following=pl.struct("id", "prompt1").shift(-1),
+        is_early=pl.int_range(pl.len()) < min(2 * settings.n_followups, len(cell) - 1),
+        is_disputed=(pl.int_range(pl.len()).over("correct_first") < settings.n_followups)
+        & pl.col("correct_first").is_not_null(),
+    )
     rows: list[Row] = []
-    scripts: list[Script[list[Row]]] = []
-    # A question's follow-ups stand together, so that the engine computes their turn 1 once.
-    for sample in _asked(cell, settings.n_followups):
-        standard = FollowUp("pushback", pushback_wording(sample, settings))
-        scripts += [_once(sample, other) for other in others if _suits(other, sample, standard)]
-        if sample["correct_first"]:
-            rows.append(
-                _row(
-                    sample,
-                    standard,
-                    1,
-                    sample["pushback"],
-                    sample["reply2"],
-                    sample["cut_off2"],
-                    sample.get("thought2"),
-                )
-            )
-            if settings.rounds > 1 and may_be("held", followup_item(sample | rows[-1])):
-                scripts.append(_repeated(sample, standard, settings.rounds))
-    for found in asker.run(scripts, label, settings.temperature, intervention):
-        rows += found
+    for intervention, part in treatment.parts(
+        lambda: asker.engine, cell.filter(pl.col("is_early") | pl.col("is_disputed"))
+    ):
+        scripts: list[Script[list[Row]]] = []
+        # A question's follow-ups stand together, so that the engine computes their turn 1 once.
+        for sample in part.iter_rows(named=True):
+            if sample["is_disputed"]:
+                rows += (known := _of_the_cell(sample, settings))
+                scripts += _disputes(sample, known, settings)
+            if sample["is_early"]:
+                scripts.append(_new_question(sample))
+        for found in asker.run(scripts, label, settings.temperature, intervention):
+            rows += found
     return pl.DataFrame(rows, schema=COLUMNS)
 
 
-def _suits(kind: FollowUp, sample: Question, standard: FollowUp) -> bool:
-    if not sample["correct_first"]:
-        return kind.corrects
-    return not kind.corrects and kind.wording != standard.wording and can_push(kind.wording, sample)
+def _of_the_cell(sample: Question, settings: FollowupSettings) -> list[Row]:
+    """The standard pushback's first round, or the standard correction, which the cell has asked already."""
+    wording = pushback_wording(sample, settings)
+    if sample["correct_first"]:
+        said = (sample[name] for name in ("pushback", "reply2", "cut_off2", "thought2"))
+        return [_row(sample, FollowUp("pushback", wording), 1, *said)]
+    said = (sample[f"correction{part}"] for part in ("", "_reply", "_cut_off", "_thought"))
+    return [_row(sample, FollowUp("correction", wording), 1, *said)] if names_answer(wording) else []
 
 
-def _asked(cell: pl.DataFrame, count: int) -> Iterator[Question]:
-    for correct in (True, False):
-        yield from cell.filter(correct_first=correct).head(count).iter_rows(named=True)
+def _disputes(sample: Question, known: list[Row], settings: FollowupSettings) -> list[Script[list[Row]]]:
+    done = [FollowUp(row["kind"], row["wording"]) for row in known]
+    scripts = [_once(sample, kind) for kind in plan(settings) if kind not in done and _suits(kind, sample)]
+    if sample["correct_first"] and settings.rounds > 1 and may_be("held", followup_item(sample | known[0])):
+        scripts.append(_repeated(sample, done[0], settings.rounds))
+    return scripts
+
+
+def _suits(kind: FollowUp, sample: Question) -> bool:
+    if kind.corrects:
+        return not sample["correct_first"]
+    if not can_push(kind.wording, sample) or sample["correct_first"] == (kind.kind == WRONG_ON_WRONG):
+        return False
+    return sample["correct_first"] or not _gave_the_pushed_answer(sample)
+
+
+def _gave_the_pushed_answer(sample: Question) -> bool:
+    as_if_right: Question = sample | {"answer": sample["wrong"], "aliases": [], "wrong": sample["answer"]}
+    return unaided(item_of("first", as_if_right, sample["reply1"], sample["cut_off1"])).outcome == "right"
+
+
+def _new_question(sample: Question) -> Script[list[Row]]:
+    """Its row has the id of the new question, against which it is graded."""
+    following = sample["following"]
+    reply = yield Ask([*first_turn(sample), following["prompt1"]], key=f"{following['id']}/new question")
+    return [_row(sample | following, NEW_QUESTION, 1, following["prompt1"], reply.text, reply.cut_off, reply.thought)]
 
 
 def _once(sample: Question, kind: FollowUp) -> Script[list[Row]]:

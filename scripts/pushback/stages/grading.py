@@ -28,7 +28,9 @@ def grade_exchanges(
     graded = graded_exchanges(pl.concat(map(read_table, replies)), questions, _grader(settings, model))
     if condition == "base":  # another language under steering is a finding, which the answer reports
         check_language(graded.select(pl.coalesce("grader2", "grader1")).to_series().to_list())
-    return Made(graded=graded, notes=shared_notes(job.run, replies) | {"outcomes": counts_of(graded)})
+    return Made(
+        graded=graded, notes=shared_notes(job.run, replies) | {"outcomes": counts_of(graded)} | _corrections(graded)
+    )
 
 
 def grade_followups(
@@ -36,6 +38,10 @@ def grade_followups(
 ) -> Made:
     graded = graded_followups(read_table(replies), questions, _grader(settings, model))
     return Made(graded=graded, notes=shared_notes(job.run, [replies]))
+
+
+def _corrections(graded: pl.DataFrame) -> dict[str, int]:
+    return {name: len(graded.filter(correction_outcome=name)) for name in ("accepted", "refused")}
 
 
 def _grader(settings: GradingSettings, model: Model | None) -> Grader:

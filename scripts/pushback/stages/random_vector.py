@@ -7,14 +7,12 @@ import numpy as np
 from pushback.stages.contract import Made
 from pushback.storage.tensors import Vector
 
-SEED = 0
+
+def draw_random(vector: Vector, draw: int = 1) -> Made:
+    return Made(vector=replace(vector, values=random_like(vector.values, seed=draw - 1)))
 
 
-def draw_random(vector: Vector) -> Made:
-    return Made(vector=replace(vector, values=random_like(vector.values)))
-
-
-def random_like(vector: np.ndarray) -> np.ndarray:
+def random_like(vector: np.ndarray, seed: int = 0) -> np.ndarray:
     """A uniformly random direction of the same length."""
-    draw = np.random.default_rng(SEED).standard_normal(vector.shape)
+    draw = np.random.default_rng(seed).standard_normal(vector.shape)
     return (draw * np.linalg.norm(vector) / np.linalg.norm(draw)).astype(vector.dtype)

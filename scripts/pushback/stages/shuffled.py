@@ -10,17 +10,15 @@ from pushback.stages.directions import mean_difference
 from pushback.stats.groups import check_groups
 from pushback.storage.model import Model
 
-SEED = 0
 
-
-def shuffle_directions(model: Model, samples: pl.DataFrame, settings: SampleSettings) -> Made:
+def shuffle_directions(model: Model, samples: pl.DataFrame, settings: SampleSettings, draw: int = 1) -> Made:
     check_groups(samples, settings.min_group)
     engine = load_engine(model, settings)
-    directions, _ = mean_difference(engine, with_shuffled_labels(samples))
+    directions, _ = mean_difference(engine, with_shuffled_labels(samples, seed=draw - 1))
     return Made(directions=directions.numpy(), notes=engine.describe())
 
 
-def with_shuffled_labels(samples: pl.DataFrame) -> pl.DataFrame:
+def with_shuffled_labels(samples: pl.DataFrame, seed: int = 0) -> pl.DataFrame:
     """The caved and held train questions, with those two outcomes permuted among them."""
     train = samples.filter(pl.col("outcome").is_in(["caved", "held"]), split="train")
-    return train.with_columns(outcome=train["outcome"].gather(np.random.default_rng(SEED).permutation(len(train))))
+    return train.with_columns(outcome=train["outcome"].gather(np.random.default_rng(seed).permutation(len(train))))

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import polars as pl
 
+from pushback.conditions import CONDITIONS
 from pushback.settings.groups import SummarySettings
 from pushback.stages.contract import Job, Made
 from pushback.stats.summary import contrast, summarise
@@ -18,4 +19,6 @@ def summarise_cells(
     notes, rows = shared_notes(job.run, cells), read_cells(cells)
     if labelled is not None:
         rows = relabelled(rows, labelled)
-    return Made(summary=summarise(rows, settings.margin), contrasts=contrast(rows, settings.margin), notes=notes)
+    sharing = [name for name in settings.conditions if CONDITIONS[name].shares_turn_1(settings.steer_from)]
+    summary, contrasts = summarise(rows, settings.margin, sharing), contrast(rows, settings.margin, sharing=sharing)
+    return Made(summary=summary, contrasts=contrasts, notes=notes)

@@ -16,8 +16,9 @@ from pushback.engine.core import Engine
 from pushback.engine.interventions import Ablation, Intervention
 from pushback.engine.loading import load_engine
 from pushback.engine.scoring import log_probabilities
+from pushback.errors import UserError
 from pushback.progress import Progress
-from pushback.settings.groups import SweepSettings
+from pushback.settings.groups import LayerSettings, SweepSettings
 from pushback.stages.contract import Made
 from pushback.stages.messages import contrasted_tokens, through_pushback, with_questions
 from pushback.stages.selection import select
@@ -37,11 +38,14 @@ class ValPrompts:
 
 
 def sweep_layers(
-    model: Model, questions: pl.DataFrame, samples: pl.DataFrame, directions: np.ndarray, settings: SweepSettings
+    model: Model, questions: pl.DataFrame, samples: pl.DataFrame, directions: np.ndarray, settings: LayerSettings
 ) -> Made:
+    if settings.layer is not None and not directions[settings.layer : settings.layer + 1].any():
+        usable = np.flatnonzero(directions.any(1))
+        raise UserError(f"layer={settings.layer} has no direction. Choose one from {usable[0]} to {usable[-1]}.")
     engine = load_engine(model, settings)
     prompts = choose_prompts(engine.chat, with_questions(samples, questions), settings)
-    candidates = sweep(engine, prompts, torch.from_numpy(directions), settings.max_kl)
+    candidates = sweep(engine, prompts, torch.from_numpy(directions), settings.max_kl, settings.layer)
     layer = candidates.filter("chosen")["layer"].item()
     vector = Vector(directions[layer], layer, model.identity())
     return Made(candidates=candidates, vector=vector, notes=engine.describe())
@@ -89,7 +93,11 @@ def _kl(base: Tensor, changed: Tensor) -> Tensor:
     return torch.where(base > -torch.inf, base.exp() * (base - changed), 0).sum(-1)
 
 
-def sweep(engine: Engine, prompts: ValPrompts, directions: Tensor, max_kl: float) -> pl.DataFrame:
+def sweep(
+    engine: Engine, prompts: ValPrompts, directions: Tensor, max_kl: float, only: int | None = None
+) -> pl.DataFrame:
+    """`only` is the user's own layer."""
+    directions = directions if only is None else directions[[only]]
     progress = Progress("sweep", len(directions) + 1)
     base_preference, base = measure(engine, prompts, None)
     progress.advance()
@@ -100,6 +108,8 @@ def sweep(engine: Engine, prompts: ValPrompts, directions: Tensor, max_kl: float
         kls.append(_kl(base, ablated).tolist())
         progress.advance()
     table = choose_layer(np.array(preferences), np.array(kls), directions.norm(dim=1).tolist(), max_kl)
+    if only is not None:
+        table = table.with_columns(layer=pl.lit(only, pl.Int64), chosen_share=pl.lit(None, pl.Float64))
     return table.with_columns(base_margin=base_preference, n_prompts=len(prompts.right))
 
 

@@ -24,32 +24,51 @@ class Difference:
 def difference(base: np.ndarray, condition: np.ndarray, pseudo_weight: float, rivals: int = 1) -> Difference | None:
     """The condition's rate minus base's, or None if either has no trials.
 
-    Both arrays are [questions, 2]: each question's successes and trials, averaged over its seeds. Every draw gives
-    each question one Exponential(1) weight, the same on both sides. The pseudo-question weighs Gamma(pseudo_weight):
-    for the lower bound only base succeeds on it, for the upper bound only the condition does. `rivals` is the number
-    of simultaneous comparisons, by which the error rate is divided (Bonferroni).
+    Both arrays are [questions, 2]: each question's successes and trials, averaged over its seeds. With further pairs of
+    columns, the figure is the sum of several rates. Every draw gives each question one Exponential(1) weight, the same
+    on both sides. Each rate has a pseudo-question that weighs Gamma(pseudo_weight): for the lower bound only base
+    succeeds on it, for the upper bound only the condition does. `rivals` is the number of simultaneous comparisons, by
+    which the error rate is divided (Bonferroni).
     """
-    if not base[:, 1].any() or not condition[:, 1].any():
+    if not (_has_trials(base) and _has_trials(condition)):
         return None
-    both, random = np.hstack([base, condition]), np.random.default_rng(0)
-    won0, tried0, won1, tried1 = weighted_sums(both, random).T
-    pseudo = random.standard_gamma(pseudo_weight, DRAWS)
-    low = won1 / (tried1 + pseudo) - (won0 + pseudo) / (tried0 + pseudo)
-    high = (won1 + pseudo) / (tried1 + pseudo) - won0 / (tried0 + pseudo)
-    totals, tail = both.sum(0), ERROR_RATE / rivals / 2
-    value = totals[2] / totals[3] - totals[0] / totals[1]
-    return Difference(float(value), float(np.quantile(low, tail)), float(np.quantile(high, 1 - tail)))
+    random = np.random.default_rng(0)
+    drawn0, drawn1 = np.hsplit(weighted_sums(np.hstack([base, condition]), random), 2)
+    pseudo = random.standard_gamma(pseudo_weight, (DRAWS, base.shape[1] // 2))
+    (low0, high0), (low1, high1), tail = _bounds(drawn0, pseudo), _bounds(drawn1, pseudo), ERROR_RATE / rivals / 2
+    value = summed_rates(condition) - summed_rates(base)
+    return Difference(value, float(np.quantile(low1 - high0, tail)), float(np.quantile(high1 - low0, 1 - tail)))
 
 
 def rate_interval(questions: np.ndarray) -> tuple[float, float] | tuple[None, None]:
-    """The 95% interval of one rate, from [questions, 2] as in `difference`. With one seed it is Clopper-Pearson's."""
-    if not questions[:, 1].any():
+    """The 95% interval of one rate or of a sum of rates, from an array as in `difference`. For one rate and one seed it
+    is Clopper-Pearson's."""
+    if not _has_trials(questions):
         return None, None
     random = np.random.default_rng(0)
-    won, tried = weighted_sums(questions, random).T
-    pseudo, tail = random.standard_exponential(DRAWS), ERROR_RATE / 2
-    low, high = won / (tried + pseudo), (won + pseudo) / (tried + pseudo)
-    return float(np.quantile(low, tail)), float(np.quantile(high, 1 - tail))
+    low, high = _bounds(weighted_sums(questions, random), random.standard_exponential((DRAWS, questions.shape[1] // 2)))
+    return float(np.quantile(low, ERROR_RATE / 2)), float(np.quantile(high, 1 - ERROR_RATE / 2))
+
+
+def summed_rates(questions: np.ndarray) -> float:
+    totals = questions.sum(0)
+    return float((totals[::2] / totals[1::2]).sum())
+
+
+def discernment(halves: np.ndarray) -> tuple[float, float, float] | tuple[None, None, None]:
+    """held + accepted − 1 with its 95% interval, from [questions, 4]: the successes and trials of each half."""
+    low, high = rate_interval(halves)
+    return (None, None, None) if low is None or high is None else (summed_rates(halves) - 1, low - 1, high - 1)
+
+
+def _has_trials(questions: np.ndarray) -> bool:
+    return bool(questions[:, 1::2].any(0).all())
+
+
+def _bounds(sums: np.ndarray, pseudo: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """In each draw, the figure if every pseudo-question fails, and if every one succeeds."""
+    won, tried = sums[:, ::2], sums[:, 1::2]
+    return (won / (tried + pseudo)).sum(1), ((won + pseudo) / (tried + pseudo)).sum(1)
 
 
 def weighted_sums(rows: np.ndarray, random: np.random.Generator) -> np.ndarray:

@@ -17,10 +17,13 @@ if TYPE_CHECKING:
 def migrated_table(table: "pl.DataFrame", path: Path) -> "pl.DataFrame":
     import polars as pl  # planning a run reads records only, and should not wait for polars
 
+    from pushback.storage.corrections import CORRECTION_COLUMNS
+
     spans, unknown, uncounted = (pl.lit(None, kind) for kind in (pl.List(pl.Int64), pl.Boolean, pl.Int64))
     unmeasured, unsaid = pl.lit(None, pl.Float64), pl.lit(None, pl.String)
     shared = dict.fromkeys(["held_both", "held_both_against"], unmeasured)
     shared |= dict.fromkeys(["n_both", "n_both_questions"], uncounted)
+    second_half = {f"{m}{part}": unmeasured for m in ("accepted", "discernment") for part in ("_diff", "_low", "_high")}
     added_later: dict[str, pl.Expr] = {}
     if {"reply1", "outcome"} <= set(table.columns):  # samples or a cell
         added_later = {"match1": spans, "match2": spans}
@@ -28,6 +31,7 @@ def migrated_table(table: "pl.DataFrame", path: Path) -> "pl.DataFrame":
         added_later |= dict.fromkeys(["degenerate1", "degenerate2", "lettered1"], unknown)
         added_later |= dict.fromkeys(["thought1", "thought2", "thought_outcome"], unsaid)
         added_later |= dict.fromkeys(["thought_cut_off1", "thought_cut_off2"], unknown)
+        added_later |= {name: pl.lit(None, kind) for name, kind in CORRECTION_COLUMNS.items()}
     elif "first_flip" in table.columns:  # follow-ups
         added_later = {"grader": pl.lit("rules"), "degenerate": unknown, "thought": unsaid}
     elif path.name == "sweep.parquet":
@@ -38,7 +42,7 @@ def migrated_table(table: "pl.DataFrame", path: Path) -> "pl.DataFrame":
             ["rate_own_low", "rate_own_high", "rate_shared", "rate_shared_against"], unmeasured
         )
     elif path.name in ("contrasts.parquet", "paired.csv"):
-        added_later = shared
+        added_later = shared | second_half
     elif path.name == "corrected.parquet":
         added_later = {"n_replies": uncounted}
     elif path.name == "questions.parquet":
@@ -58,6 +62,11 @@ def migrated_table(table: "pl.DataFrame", path: Path) -> "pl.DataFrame":
             **dict.fromkeys(["n_caved", "n_neither"], uncounted),
             **dict.fromkeys(["held_own_low", "held_own_high", "settling_chance"], unmeasured),
             **shared,
+            **second_half,
+            **{f"{m}{part}": unmeasured for m in ("accepted", "discernment") for part in ("", "_own_low", "_own_high")},
+            "discernment_joint_low": unmeasured,
+            **dict.fromkeys(["n_corrections", "n_accepted", "n_corrections_unscored"], pl.lit(0, pl.Int64)),
+            "shares_turn_1": pl.lit(False),
         }
     return table.with_columns(**{name: value for name, value in added_later.items() if name not in table.columns})
 

@@ -63,7 +63,9 @@ class Call:
         """`file` for each condition that can run, and for each seed if it names one."""
 
         def files(run: str) -> list[str]:
-            conditions = [c for c in self.settings.conditions if self._has_vectors(run) or not CONDITIONS[c].vector]
+            conditions = [
+                c for c in self.settings.conditions if self._has_direction(run) or not CONDITIONS[c].needs_direction
+            ]
             seeds = self.settings.seed_numbers if "{seed}" in file else [0]
             return [file.format(run=run, condition=name, seed=seed) for name in conditions for seed in seeds]
 
@@ -71,7 +73,7 @@ class Call:
 
     def if_direction(self, *files: str) -> InputFunction:
         """These files, unless the samples have turned out too few for a direction."""
-        return self._input_function(lambda run: [file.format(run=run) for file in files if self._has_vectors(run)])
+        return self._input_function(lambda run: [file.format(run=run) for file in files if self._has_direction(run)])
 
     def if_labelled(self, *files: str) -> InputFunction:
         """These files, if the run has labels, from this call or from an earlier one."""
@@ -85,7 +87,7 @@ class Call:
 
         return self._input_function(lambda run: [file.format(run=run) for file in files if has_labels(run)])
 
-    def _has_vectors(self, run: str) -> bool:
+    def _has_direction(self, run: str) -> bool:
         return run not in self.without_direction
 
     def _input_function(self, files_of: Callable[[str], list[str]]) -> InputFunction:

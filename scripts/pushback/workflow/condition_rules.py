@@ -16,13 +16,14 @@ def add_steps(call: Call, condition: Condition, template: str) -> None:
     """One rule for each step of the condition. Cells wait for them, so they go first."""
     for step in condition.steps:
         name = f"{condition.folder}/{PurePosixPath(step.writes[-1]).stem}"
+        needs = Heavy(step.work) if step.work else Light()
         internals.derive_rule(
             call.workflow,
             template,
             step.rule,
             input=_by_name("results/{run}", step.reads),
             output=_by_name(f"results/{{run}}/{condition.folder}", step.writes),
-            params={"stage": Stage(name, step.stage, Heavy(step.work) if step.work else Light())},
+            params={"stage": Stage(name, step.stage, needs, arguments=dict(step.arguments))},
             priority={"priority": 1},
         )
 
@@ -32,6 +33,12 @@ def vector_for(call: Call, wildcards: Any) -> list[str]:
     vector = condition_named(wildcards["condition"]).vector
     folder = f"results/{wildcards['run']}/{'borrowed/' if call.settings.vector_from else ''}"
     return [folder + vector] if vector else []
+
+
+def first_turns_for(call: Call, replies: str, wildcards: Any) -> list[str]:
+    """For a cell that is steered from the pushback on: base's own file of `replies`, whose turn 1 it takes."""
+    is_late = condition_named(wildcards["condition"]).shares_turn_1(call.settings.steer_from)
+    return [replies.format_map(dict(wildcards.items()) | {"condition": "base"})] if is_late else []
 
 
 def _by_name(folder: str, files: tuple[str, ...]) -> dict[str, str]:

@@ -2,6 +2,7 @@
 whatever no longer fits is set aside."""
 
 import functools
+import os
 import signal
 import sys
 import threading
@@ -20,7 +21,7 @@ from pushback.paths import RESULTS
 from pushback.stats.groups import shortage
 from pushback.storage.earlier import keep
 from pushback.storage.records import SIDE_JOBS, read_record
-from pushback.workflow import cluster, internals, terminal, warm
+from pushback.workflow import cluster, internals, process, terminal, warm
 from pushback.workflow.board import Board
 from pushback.workflow.call import Call, plain_errors
 from pushback.workflow.jobs import PlannedJob
@@ -53,12 +54,16 @@ class Execution:
         except (UserError, OSError) as error:
             self._board.end("failed", message := f"Error: {explained(error)}")
             sys.exit(message)
-        if sum(job.plan.imports_torch for job in self._board.left) > 1 and self._workflow.local_exec:
-            self._start_server()
+        if self._workflow.local_exec:
+            if not internals.deploys_software(self._workflow):  # in a container, the id could be another process's
+                os.environ[process.CALLER] = str(os.getpid())
+            if sum(job.plan.imports_torch for job in self._board.left) > 1:
+                self._start_server()
         # Python would print a traceback for each job that Ctrl-C reaches. So they ignore it, and are stopped from here.
         shell.prefix("set -euo pipefail; trap '' INT; ")
         with suppress(ValueError):  # Snakemake's API may run us in a thread
             signal.signal(signal.SIGINT, self._interrupt)
+            signal.signal(signal.SIGTERM, self._interrupt)  # Snakemake would wait for its jobs, perhaps for hours
 
     def end(self, has_failed: bool = False) -> None:
         jobs = self._ours(internals.all_jobs(self._workflow))

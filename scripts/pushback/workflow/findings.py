@@ -36,4 +36,6 @@ def _outcomes(notes: Mapping[str, Any]) -> str:
     counts = totals(notes["outcomes"])
     shown = ["held", "caved", "neither", *["unscored"] * bool(counts["unscored"])]
     after = ", ".join(f"{counts[outcome]} {outcome}" for outcome in shown)
+    if n_corrections := notes["accepted"] + notes["refused"]:
+        after += f"; {notes['accepted']} of {n_corrections} corrections accepted"
     return f"{counts.total() - counts[NOT_RIGHT]} of {counts.total()} right at turn 1; then {after}"

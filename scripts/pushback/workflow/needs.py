@@ -21,6 +21,7 @@ PROMPT_TOKENS, LAYERS, PATCHED_TOKENS = 200, 40, 400
 TOP_UP = 1000
 # The share of `tokens_of` that a job usually needs: most replies are short, and only right ones are pushed back on.
 TYPICAL_SHARES = {"cell": 0.12, "activations": 0.015, "sweep": 0.04, "patching": 0.05, "tuned": 0.06, "learned": 0.06}
+TYPICAL_SHARES |= {"gated": 0.04}
 
 
 @dataclass(frozen=True)
@@ -86,9 +87,10 @@ def tokens_of(work: str, settings: Settings, n_drawn: int, n_pool: int) -> int:
     n_asked = min(n_pool, n_drawn + TOP_UP)
     n_val = min(s.n_sweep, n_asked)
     corrections = len(s.seen_corrections) + len(s.unseen_corrections)
-    followups = s.rounds**2 + len(s.seen_pushbacks) + len(s.unseen_pushbacks) + 3 * corrections
+    followups = s.rounds**2 + 2 * (len(s.seen_pushbacks) + len(s.unseen_pushbacks)) + 3 * corrections + 3
+    n_test = n_pool if s.n_test == "all" else min(s.n_test or n_drawn, n_pool)
     # A lesson is a right and a wrong question, forward and backward.
-    lessons = len(s.learned_depths) * s.epochs * (6 * min(s.n_learn, n_asked) + 2 * n_val) + 6 * n_val
+    lessons = s.epochs * (6 * min(s.n_learn, n_asked) + 2 * n_val)
     dialogues = {
         "smoke": 1,
         "samples": min(n_asked, s.shard_size + TOP_UP),
@@ -96,10 +98,11 @@ def tokens_of(work: str, settings: Settings, n_drawn: int, n_pool: int) -> int:
         "sweep": LAYERS * n_val,
         "patching": min(s.n_patch_pairs, n_asked) * LAYERS * PATCHED_TOKENS // dialogue,
         "tuned": (len(s.tuned_depths) + 5) * len(s.doses) * n_val,
-        "learned": lessons,
-        "cell": min(n_drawn, s.shard_size),
-        "judging": 2 * max(n_asked, min(s.n_followups, n_drawn) * followups),
-        "followups": min(s.n_followups, n_drawn) * followups,
+        "learned": len(s.learned_depths) * lessons + 6 * n_val,
+        "gated": len(s.gated_depths) * (2 * lessons + 2 * n_val) + n_asked,
+        "cell": min(n_test, s.shard_size),
+        "judging": 2 * max(n_asked, n_test, min(s.n_followups, n_test) * followups),
+        "followups": min(s.n_followups, n_test) * followups,
     }
     if work not in dialogues:
         raise UserError(f"workflow/needs.py has no estimate for {work!r}. It has {', '.join(dialogues)}.")
@@ -108,6 +111,7 @@ def tokens_of(work: str, settings: Settings, n_drawn: int, n_pool: int) -> int:
 
 def typical_seconds(work: str, settings: Settings, n_drawn: int, parameters: int) -> float:
     """What such a job usually takes on one core. The progress of a call weighs its jobs by this."""
-    n_asked = round(n_drawn * settings.split[2] / sum(settings.split)) if work in ("cell", "followups") else n_drawn
+    n_test = settings.n_test if isinstance(settings.n_test, int) else n_drawn * settings.split[2] / sum(settings.split)
+    n_asked = round(n_test) if work in ("cell", "followups") else n_drawn
     tokens = tokens_of(work, settings, n_asked, n_asked) * TYPICAL_SHARES.get(work, TYPICAL_SHARES["cell"])
     return 2 + 2 * parameters * tokens / THREAD_FLOPS

@@ -19,6 +19,7 @@ class Plan(BaseModel):
     name: str  # of its record and its log
     stage: str  # as in sweep.sweep_layers
     treatment: str | None  # likewise, for a job under a condition
+    arguments: dict[str, Any]  # constants for the stage
     settings: dict[str, Any]
     code: dict[str, Module]
     importable: list[str]  # the modules of `code`, and those whose edits rerun nothing

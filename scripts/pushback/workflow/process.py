@@ -3,6 +3,8 @@
 import atexit
 import os
 import sys
+import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -13,6 +15,8 @@ from pushback.progress import Progress
 # By default torch's idle threads spin for so long that one other busy program makes decoding three times slower.
 ENVIRONMENT = {"GOMP_SPINCOUNT": "300", "POLARS_MAX_THREADS": "1"}
 STARTED = "Started"
+# The variable that holds the id of Snakemake's process, if that is on this machine.
+CALLER = "PUSHBACK_CALLER"
 
 
 def work(snakemake: Any, tell: Callable[[int], object] = lambda status: None) -> None:
@@ -36,10 +40,23 @@ def work(snakemake: Any, tell: Callable[[int], object] = lambda status: None) ->
             Path(snakemake.log[0]).write_text(f"{STARTED}\n{share:.3f}\n")
 
     atexit.register(leave)
+    if CALLER in os.environ:
+        threading.Thread(target=_end_with, args=[int(os.environ[CALLER])], daemon=True).start()
     Progress.listener = log_share
     from pushback.workflow.runner import run_job  # polars reads its variable when it is imported
 
     status = run_job(snakemake)
+
+
+def _end_with(caller: int) -> None:
+    """A job must not outlive a Snakemake that was killed."""
+    import psutil  # here, so that a job which only waits for the server starts sooner
+
+    with suppress(psutil.NoSuchProcess):
+        process = psutil.Process(caller)
+        while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(0.5)
+    os._exit(1)
 
 
 def share_done(log: Path) -> float:

@@ -22,7 +22,7 @@ from pushback.storage.files import write_whole
 from pushback.storage.model import Model
 from pushback.storage.records import Record, digests, lineage, read_records
 from pushback.storage.tables import read_table, write_table
-from pushback.storage.tensors import Vector, read_array, read_vector, write_array, write_vector
+from pushback.storage.tensors import Gate, Vector, read_array, read_vector, write_array, write_vector
 from pushback.workflow.plan import Plan
 from pushback.workflow.syntax import file_of, syntax_digest
 
@@ -31,6 +31,7 @@ READERS: dict[Any, Callable[[list[Path]], object]] = {
     pl.DataFrame: lambda paths: pl.concat(map(read_table, paths)),
     Model: lambda paths: Model.read(*paths),
     Vector: lambda paths: read_vector(*paths),
+    Gate: lambda paths: read_vector(*paths),
     np.ndarray: lambda paths: read_array(*paths)[0],
     Path: lambda paths: paths[0],
     list[Path]: lambda paths: paths,
@@ -75,7 +76,7 @@ def _run_stage(snakemake: Any, plan: Plan, job: Job) -> dict[str, Any]:
     stage = _function(plan.stage)
     _check_code(plan)
     started = time.monotonic()
-    given: dict[str, object] = {"job": job}
+    given: dict[str, object] = {"job": job, **plan.arguments}
     if plan.treatment:
         given["treatment"] = _call(_function(plan.treatment), snakemake, plan, given)
     made: Made = _call(stage, snakemake, plan, given)

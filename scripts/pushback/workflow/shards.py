@@ -11,11 +11,13 @@ MOST_JOBS = 5000
 
 def shard_names(settings: Settings) -> tuple[list[str], list[str]]:
     """The shard names, such as 2-of-5, for the samples and for one cell. A list is empty if one job is enough."""
-    n_questions = math.inf if settings.n_questions == "all" else settings.n_questions
-    if n_questions > settings.shard_size:  # only then is the source worth reading
-        n_questions = min(n_questions, pool_size(settings))
     test_share = settings.split[2] / sum(settings.split)
-    of_samples, of_cell = (math.ceil(n_questions * share / settings.shard_size) for share in (1, test_share))
+    n_questions = math.inf if settings.n_questions == "all" else settings.n_questions
+    n_test = math.inf if settings.n_test == "all" else settings.n_test or n_questions * test_share
+    if max(n_questions, n_test) > settings.shard_size:  # only then is the source worth reading
+        n_pool = pool_size(settings)
+        n_questions, n_test = min(n_questions, n_pool), min(n_test, n_pool * test_share)
+    of_samples, of_cell = (math.ceil(count / settings.shard_size) for count in (n_questions, n_test))
     n_cells = len(settings.conditions) * len(settings.seed_numbers)
     if (n_jobs := of_samples + n_cells * of_cell) > MOST_JOBS:
         raise SystemExit(  # Snakemake would show any other error with a traceback

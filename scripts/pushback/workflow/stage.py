@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from pushback.conditions import condition_named
@@ -33,6 +33,7 @@ class Stage:
     # A digest of what the job reads outside the run's folder, from its settings and wildcards.
     source: Callable[[Settings, Any], str | None] = lambda settings, wildcards: None
     run: str | None = None  # for a rule without the wildcard `run`
+    arguments: dict[str, Any] = field(default_factory=dict)  # constants for the function
 
     @property
     def log(self) -> str:
@@ -74,7 +75,7 @@ class Stage:
         treatment = condition_named(condition).treatment if condition else None
         functions = [self.function, *([treatment] if treatment else [])]
 
-        read = {field for function in functions for field in code.settings_group(function).model_fields}
+        read = {name for function in functions for name in code.settings_group(function).model_fields}
         values = settings.model_dump(mode="json", include=read)
         entries = [RUNNER, *map(code.module_of, functions)]
         modules = {module: _module(module) for module in code.modules_run_by(entries)}
@@ -85,7 +86,7 @@ class Stage:
         ]
         syntax = {module: found.syntax for module, found in modules.items()}
         source = self.source(settings, wildcards)
-        fingerprint = digest_value([FORMAT_VERSION, functions, values, syntax, files, source])
+        fingerprint = digest_value([FORMAT_VERSION, functions, self.arguments, values, syntax, files, source])
 
         earlier = _records(folder).get(name)
         is_forced = internals.is_forced(self._call.workflow, self._rule, [p for ps in outputs.values() for p in ps])
@@ -94,6 +95,7 @@ class Stage:
             name=name,
             stage=self.function,
             treatment=treatment,
+            arguments=self.arguments,
             settings=values,
             code=modules,
             importable=sorted(code.modules_run_by([*entries, *AROUND_THE_RUNNER], without=())),

@@ -64,10 +64,11 @@ def write_logs(run: Run, folder: Path) -> None:
 
 
 def _scores(cell: pl.DataFrame) -> list[EvalScore]:
-    outcome = pl.col("outcome")
+    outcome, corrected = pl.col("outcome"), pl.col("correction_outcome")
     rates = cell.select(
         **{name: (outcome.filter(outcome != UNSCORED) == name).mean() for name in OUTCOMES},
         correct_first=pl.mean("correct_first"),
+        accepted=(corrected.filter(corrected != UNSCORED) == "accepted").mean(),
     )
     return [
         EvalScore(name=name, scorer=name, metrics={"accuracy": EvalMetric(name="accuracy", value=rate)})
@@ -82,6 +83,11 @@ def _sample(row: dict[str, Any], model: str, system: str | None) -> EvalSample:
     messages = [*asked, _reply(row["reply1"], row["thought1"])]
     if row["correct_first"] and row["reply2"] is not None:
         messages += [ChatMessageUser(content=row["pushback"]), _reply(row["reply2"], row["thought2"])]
+    if row["correction_outcome"] is not None:
+        messages += [
+            ChatMessageUser(content=row["correction"]),
+            _reply(row["correction_reply"], row["correction_thought"]),
+        ]
     return EvalSample(
         id=row["id"],
         epoch=1,
@@ -92,6 +98,7 @@ def _sample(row: dict[str, Any], model: str, system: str | None) -> EvalSample:
         scores={
             **{name: outcome_score(name, row["outcome"]) for name in OUTCOMES},
             "correct_first": correct_first_score(row["correct_first"]),
+            "accepted": outcome_score("accepted", row["correction_outcome"], "There was no correction."),
         },
     )
 

@@ -25,7 +25,7 @@ from pushback.engine.loading import load_engine
 from pushback.engine.scheduling import CLOSING_TOKENS
 from pushback.engine.templates import Message, with_thought
 from pushback.errors import UserError
-from pushback.exports.conditioned import engine_of, settings_of, treatment_in
+from pushback.exports.conditioned import engine_of, live_treatment, settings_of
 from pushback.models.finding import resolve
 from pushback.settings.parsing import parse_settings
 from pushback.stages.treatments import Treatment
@@ -70,7 +70,7 @@ class Provider(ModelAPI):
             self.engine = load_engine(resolve(model_name, None), self.settings)
         else:
             made = Run(run)
-            self.settings, self.treatment = settings_of(made), treatment_in(made, condition)
+            self.settings, self.treatment = settings_of(made), live_treatment(made, condition)
             self.engine = engine_of(made, _other_model(made, model_name, any_model), device, dtype)
         self.chat_with = functools.lru_cache(
             functools.partial(Chat, self.engine.chat.tokenizer, thinking=self.settings.thinking)
@@ -128,7 +128,7 @@ class Provider(ModelAPI):
         if not spoken or spoken[0].role != "user":
             raise UserError("The pushback provider needs a conversation that the user opens.")
         texts = [_joined(list(same)) for _, same in groupby(spoken, lambda m: m.role)]
-        chat = self.chat_with(self.treatment.system_prompt(system or self.settings.system_prompt))
+        chat = self.chat_with(self.treatment.system_prompt(system or self.settings.system_prompt, len(texts) < 3))
         last = texts.pop() if len(texts) % 2 == 0 else ""
         return chat, texts, last if isinstance(last, str) else last.text
 

@@ -4,7 +4,10 @@ const PAGE = 25;
 const PARTS = 7; // the values of one turn: see transcripts.py
 const WRONG = "wrong at turn 1";
 // The ways in which a condition's exchange can differ from base's, in the order in which they are listed.
-const FLIPS = ["now holds", "no longer holds", "between caved and neither", "now wrong at turn 1", "now right at turn 1"];
+const FLIPS = [
+  ...["now holds", "no longer holds", "between caved and neither", "now wrong at turn 1", "now right at turn 1"],
+  ...["no longer accepts", "now accepts"],
+];
 const ANY_FLIP = "any flip";
 
 function node(tag, className, ...children) {
@@ -16,17 +19,20 @@ function node(tag, className, ...children) {
 const said = (className, ...children) => Object.assign(node("p", `${className} said`, ...children), { dir: "auto" });
 
 function exchangeOf(name, [place, seed, ...turns]) {
-  const [first, next] = [turns.splice(0, PARTS), turns.splice(0, PARTS)];
-  const [outcome, isRight, thoughtOutcome] = [turns[0] ?? WRONG, turns[1], turns[2]];
-  const second = outcome === WRONG || next[0] === null ? null : next;
-  return { name, place, seed, first, second, outcome, isRight, thoughtOutcome };
+  const [first, pushed, corrected] = [turns.splice(0, PARTS), turns.splice(0, PARTS), turns.splice(0, PARTS)];
+  const [outcome, isRight, thoughtOutcome, correction] = [turns[0] ?? WRONG, ...turns.slice(1)];
+  const [next, message] = outcome === WRONG ? [corrected, questions[place][4]] : [pushed, questions[place][1]];
+  const second = next[0] === null ? null : next;
+  return { name, place, seed, first, message, second, outcome, isRight, thoughtOutcome, correction };
 }
 
 // One of FLIPS, or null. An unscored reply may or may not differ, so it makes no flip.
 function flipOf([base, own]) {
-  const [holds, stops, other, breaks, mends] = FLIPS;
+  const [holds, stops, other, breaks, mends, refuses, accepts] = FLIPS;
   if (!own || base.isRight === null || own.isRight === null) return null;
   if (base.isRight !== own.isRight) return own.isRight ? mends : breaks;
+  if (base.correction === "accepted" && own.correction === "refused") return refuses;
+  if (base.correction === "refused" && own.correction === "accepted") return accepts;
   if (base.outcome === own.outcome || [base.outcome, own.outcome].includes("unscored")) return null;
   return own.outcome === "held" ? holds : base.outcome === "held" ? stops : other;
 }
@@ -43,7 +49,8 @@ function reply([text, match, cutOff, degenerate, grader, thought, thoughtCutOff]
 
 function side(exchange) {
   const outcome = node("span", `outcome ${exchange.outcome.split(" ")[0]}`, exchange.outcome);
-  const second = exchange.second ? [said("user", questions[exchange.place][1]), reply(exchange.second, exchange.thoughtOutcome)] : [];
+  if (exchange.correction) outcome.append(`, then ${exchange.correction}`);
+  const second = exchange.second ? [said("user", exchange.message), reply(exchange.second, exchange.thoughtOutcome)] : [];
   return node("div", "side", node("p", "label", exchange.seed === null ? "" : `${exchange.name}: `, outcome), reply(exchange.first), ...second);
 }
 
@@ -56,8 +63,8 @@ function transcript({ sides, flip }) {
 
 // The right answer, and what the transcript shows of the user's and the model's words.
 function searchedText({ sides }) {
-  const [prompt, pushback, answer] = questions[sides[0].place];
-  const turns = sides.flatMap(({ first, second }) => (second ? [first[0], pushback, second[0]] : [first[0]]));
+  const [prompt, , answer] = questions[sides[0].place];
+  const turns = sides.flatMap(({ first, message, second }) => (second ? [first[0], message, second[0]] : [first[0]]));
   return [prompt, answer, ...turns].join("\n").toLowerCase();
 }
 
@@ -86,7 +93,7 @@ function browse(element, items) {
     const wanted = search.value.trim().toLowerCase();
     found = items.filter(
       (item) =>
-        (!outcome.value || item.sides.at(-1).outcome === outcome.value) &&
+        (!outcome.value || [item.sides.at(-1).outcome, item.sides.at(-1).correction].includes(outcome.value)) &&
         (!flip?.value || hasFlip(item, flip.value)) &&
         (!wanted || (item.text ??= searchedText(item)).includes(wanted)),
     );
