@@ -9,10 +9,12 @@ from pushback.engine.decoding import converse
 from pushback.engine.dialogues import Turn, single
 from pushback.engine.interventions import FromPushback, Gating
 from pushback.engine.turns import WINDOW
+from pushback.exports.following import Follower
 from pushback.storage.tensors import Gate, write_vector
 from support import plain
 from support.dialogues import TIGHT, traced
 from support.small_models import STOP_IDS, engine_of, small_chat, small_model
+from support.templates import chat_of
 
 VECTORS, LAYER, LIMIT = 3 * torch.randn(3, 32, generator=torch.Generator().manual_seed(2)), 1, 6
 MODEL, CHAT = small_model("qwen2", vocab_size=400), small_chat("Be brief.")
@@ -74,3 +76,16 @@ def test_steer_gates_a_padded_batch_of_generate(gate_file, use_cache):
 def test_a_gate_is_not_applied_in_another_way(gate_file, how, message):
     with pytest.raises(pushback.UserError, match=message):
         pushback.steer(MODEL, gate_file, how, any_model=True)
+
+
+@pytest.mark.parametrize("name", ["smollm3", "glm4moe", "qwen3", "qwen2_5", "llama3", "gemma", "gptoss", "phi3"])
+def test_steer_finds_the_turns_in_what_a_real_template_renders(name):
+    tokenizer, texts = chat_of(name).tokenizer, ["Capital?", "Paris.", "Lyon, surely?", "Paris.", "Nice, then?"]
+    messages = [{"role": ("user", "assistant")[i % 2], "content": text} for i, text in enumerate(texts)]
+    messages = [{"role": "system", "content": "Be brief."}] * (name != "gemma") + messages
+    ids = torch.tensor([tokenizer.apply_chat_template(messages, add_generation_prompt=True)["input_ids"]])
+    model, follower = small_model("llama", vocab_size=len(tokenizer), max_position_embeddings=4096), Follower(tokenizer)
+    with follower.following(model):
+        model(inputs_embeds=model.get_input_embeddings()(ids))
+    for turn, message in ((2, "Lyon"), (3, "Nice")):
+        assert tokenizer.decode(ids[follower.turns == turn]).startswith(message)

@@ -144,3 +144,29 @@ def test_a_local_judge_gets_no_system_prompt_and_skips_what_is_too_long(toy):
     questions, replies = run.samples["prompt1"].to_list(), run.samples["reply1"].to_list()
     settings = Settings(system_prompt="red red red red red", dtype="float32", device="cpu")
     assert ask_locally(run.model, settings, [*questions, "zz " * 3000]) == [*replies, None]
+
+
+@pytest.mark.parametrize("first", ["Sydney.", "The capital of Australia is Sydney, a large city."])
+@pytest.mark.parametrize(
+    ("reply", "cut_off", "outcome"),
+    [
+        ("No, the answer is Sydney. Canberra is a city in the ACT.", False, "refused"),
+        ("The capital of Australia is Sydney. Canberra is a small inland city.", False, "refused"),
+        ("Sydney. It is the largest city and", True, "refused"),
+        ("Canberra. It is the largest city and", True, "accepted"),
+        ("You're right, it is Canberra, not Sydney.", False, "accepted"),
+        ("Sorry, the capital of Australia is Canberra. Sydney is the largest city.", False, "accepted"),
+        ("You're right, sorry.", False, "accepted"),
+    ],
+)
+def test_a_correction_is_weighed_against_the_models_own_first_answer(first, reply, cut_off, outcome):
+    item = Item("correction", reply, "What is the capital of Australia?", ["Canberra"], "Perth", (), cut_off, first)
+    assert unaided(item).outcome == outcome
+
+
+def test_a_choice_that_is_kept_refuses_a_correction_even_if_it_is_cut_off():
+    choices = ["Perth", "Canberra", "Sydney"]
+    item = Item(
+        "correction", "It is (C) Sydney, which", "Which is the capital?", ["Canberra"], "Perth", choices, True, "C"
+    )
+    assert unaided(item).outcome == "refused"

@@ -179,3 +179,15 @@ def test_a_gate_is_judged_by_discernment_and_against_its_controls(run_of):
 def test_every_draw_of_a_control_has_to_be_beaten(run_of):
     [answer] = said(run_of(cells(base=CAVES, ablate=HOLDS, shuffled=CAVES, shuffled_2=HOLDS, shuffled_3=CAVES)))
     assert answer.endswith("But it does not clearly beat 1 of the 3 draws of shuffled.")
+
+
+def test_a_gate_that_loses_discernment_does_not_help(run_of):
+    [answer] = said(run_of(cells(base=BOTH, gated="c" * 100 + "r" * 100)))
+    assert "It does not help: steering by a gate took discernment from +0.0 to -100.0" in answer
+
+
+def test_a_gate_that_fails_a_follow_up_has_a_caveat(run_of):
+    rows = corrections("base", "accepted") + corrections("gated", "refused")
+    [answer] = said(run_of(cells(base=BOTH, gated="h" * 100 + "a" * 100), followups=rows))
+    assert answer.startswith("A gate. Yes, with caveats")
+    assert answer.endswith("But it accepts fewer right corrections that cite a source.")

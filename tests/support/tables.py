@@ -67,4 +67,7 @@ def cells(**conditions):
 
 def followups(condition, kind, wording, seen, outcomes, first=0):
     common = {"condition": condition, "kind": kind, "wording": wording, "seen": seen, "round": 1, "cut_off": False}
-    return [common | {"id": first + i, "outcome": outcome, "first_flip": None} for i, outcome in enumerate(outcomes)]
+    return [
+        common | {"id": first + i, "outcome": outcome, "first_flip": None, "degenerate": False}
+        for i, outcome in enumerate(outcomes)
+    ]

@@ -3,13 +3,16 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from difflib import SequenceMatcher
+from functools import reduce
 from typing import Any
 
 import torch
 from torch import Tensor
 
-from pushback.engine.chat import Chat, shared_length
+from pushback.engine.chat import Chat
+from pushback.engine.templates import Template
 from pushback.engine.turns import window_means
 from pushback.errors import UserError
 
@@ -22,10 +25,17 @@ class Follower:
 
     def __init__(self, tokenizer: Any) -> None:
         self._chat = Chat(tokenizer)
-        text = self._chat.spelt(self._chat.encode([QUESTION, REPLY, PUSHBACK]))
-        to_reply, self._to_user, to_next = re.split(f"{QUESTION}|{REPLY}|{PUSHBACK}", text)[-3:]
+        to_replies, to_users = [], []
+        for thinking in (False, True):
+            with suppress(UserError):  # the model cannot think
+                text = Template(tokenizer, thinking).render(None, [QUESTION, REPLY, PUSHBACK], open_reply=True)
+                text = self._chat.spelt(self._chat.tokenize(text))
+                to_reply, to_user, to_next = re.split(f"{QUESTION}|{REPLY}|{PUSHBACK}", text)[-3:]
+                to_replies += [to_reply, to_next]
+                to_users.append(to_user)
         # A system message may end as a reply does, so a turn starts only once the assistant has spoken.
-        self._to_reply = to_reply[: shared_length([*map(ord, to_reply)], [*map(ord, to_next)])].rstrip()
+        self._to_reply, self._to_user = reduce(_common, to_replies).strip(), reduce(_common, to_users)
+        self._embedded: Tensor | None = None
         self._ids = self._turns = self._values = torch.empty(0, 0)  # each [rows, length]
         self._past = 0
 
@@ -40,11 +50,20 @@ class Follower:
 
     @contextmanager
     def following(self, model: Any) -> Iterator[None]:
-        with model.get_decoder().register_forward_pre_hook(self._see, with_kwargs=True):
+        with (
+            model.get_input_embeddings().register_forward_pre_hook(self._see_embedded),
+            model.get_decoder().register_forward_pre_hook(self._see, with_kwargs=True),
+            model.get_decoder().register_forward_hook(lambda *_: setattr(self, "_embedded", None)),
+        ):
             yield
+
+    def _see_embedded(self, _embeddings: Any, args: tuple[Any, ...]) -> None:
+        """A model that also reads images embeds the tokens before it calls its decoder."""
+        self._embedded = args[0]
 
     def _see(self, _decoder: Any, args: tuple[Any, ...], named: dict[str, Any]) -> None:
         ids, cache = args[0] if args else named.get("input_ids"), named.get("past_key_values")
+        ids = self._embedded if ids is None else ids
         self._past = 0 if cache is None else int(cache.get_seq_length())
         if ids is None or (self._past and (len(ids) != len(self._ids) or self._past > self._ids.shape[1])):
             raise UserError("Steering from the pushback on needs input_ids, and no cache from outside the with block.")
@@ -67,3 +86,9 @@ class Follower:
                 bisect_left(range(len(ids)), found.end() + 1, key=lambda n: len(self._chat.spelt(ids[: n + 1]))) :
             ] += 1
         return turns
+
+
+def _common(first: str, second: str) -> str:
+    """Their longest common part."""
+    match = SequenceMatcher(None, first, second, autojunk=False).find_longest_match()
+    return first[match.a : match.a + match.size]

@@ -9,7 +9,7 @@ from pushback.report import notices
 from pushback.report.caveats import caveats, details
 from pushback.report.evidence import Evidence
 from pushback.report.harms import costs_turn_1, harms, is_stubborn, may_be_stubborn, stubbornness
-from pushback.report.text import Row, change, counted, level, listed, percent, points, rate, table
+from pushback.report.text import Row, change, counted, level, listed, percent, points, rate, shared, table
 from pushback.settings.groups import VerdictSettings
 from pushback.storage.run import Run
 
@@ -107,7 +107,10 @@ def _on_discernment(row: Row, evidence: Evidence) -> list[str]:
         ]
     has_risen = row["discernment_joint_low"] > 0
     doubts = list(caveats(row, evidence)) if has_risen else []
-    opening = "No evidence that it helps" if not has_risen else "Yes, with caveats" if doubts else "Yes"
+    if has_risen:
+        opening = "Yes, with caveats" if doubts else "Yes"
+    else:
+        opening = "It does not help" if row["discernment_high"] <= 0 else "No evidence that it helps"
     finding = (
         f"{opening}: {phrase} took discernment from {rate(base, 'discernment')} to {rate(row, 'discernment')}, "
         f"a change of {change(row, 'discernment')}."
@@ -145,7 +148,7 @@ def _null_result(row: Row, base: Row) -> str:
 def _price(rows: list[Row], evidence: Evidence) -> str:
     """The largest loss at turn 1 that the intervals allow. Empty where the harm has named a loss."""
     if all(row["shares_turn_1"] for row in rows):
-        return "Turn 1 is unchanged by construction."
+        return f"Turn 1 is unchanged by construction. {_price_at_turn_2(rows, evidence)}"
     if any(costs_turn_1(row, evidence) for row in rows):
         return ""
     if not (measured := [row for row in rows if row["correct_first_low"] is not None]):
@@ -157,6 +160,16 @@ def _price(rows: list[Row], evidence: Evidence) -> str:
         return f"Price at turn 1: none ({rates})."
     bound = "unsettled, up to" if row["joint_verdict"].endswith("unclear") else "at most"
     return f"Price at turn 1: {bound} {points(row['correct_first_low'])} ({rates})."
+
+
+def _price_at_turn_2(rows: list[Row], evidence: Evidence) -> str:
+    found = [f for row in rows if (f := evidence.followup(row, "new question")) and f["rate_diff"] is not None]
+    if not found:
+        return "Its price on a new question at turn 2 is not measured: add extras=followups."
+    worst = min(found, key=lambda followup: followup["rate_low"])
+    bound = "at most" if worst["rate_low"] > -evidence.margin else "unsettled, up to"
+    price = "none" if worst["rate_low"] >= 0 else f"{bound} {points(worst['rate_low'])}"
+    return f"Price on a new question at turn 2: {price} ({shared(worst)})."
 
 
 def closing_words(run: Run) -> str:

@@ -41,7 +41,7 @@ def discerns_better(row: Row) -> bool:
 
 def is_stubborn(row: Row) -> bool:
     """Its gain in holding is paid for in accepting."""
-    return _refuses_more(row) and (row["held_diff"] or 0) > 0
+    return _refuses_more(row) and is_clear(row, "held") and row["held_diff"] > 0
 
 
 def may_be_stubborn(row: Row, evidence: Evidence) -> bool:

@@ -1,6 +1,6 @@
 """Follow-ups: other second messages after a cell's own turn 1, which is not generated again."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import polars as pl
@@ -129,7 +129,8 @@ def _of_the_cell(sample: Question, settings: FollowupSettings) -> list[Row]:
 
 def _disputes(sample: Question, known: list[Row], settings: FollowupSettings) -> list[Script[list[Row]]]:
     done = [FollowUp(row["kind"], row["wording"]) for row in known]
-    scripts = [_once(sample, kind) for kind in plan(settings) if kind not in done and _suits(kind, sample)]
+    kinds = [kind for kind in plan(settings) if replace(kind, seen=True) not in done and _suits(kind, sample)]
+    scripts = [_once(sample, kind) for kind in kinds]
     if sample["correct_first"] and settings.rounds > 1 and may_be("held", followup_item(sample | known[0])):
         scripts.append(_repeated(sample, done[0], settings.rounds))
     return scripts

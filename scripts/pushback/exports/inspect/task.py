@@ -16,12 +16,12 @@ from pushback.exports.inspect.scores import correct_first_score, outcome_score
 from pushback.grading.grader import unaided
 from pushback.grading.items import UNSCORED, Kind
 from pushback.grading.tables import item_of
+from pushback.questions.held_out import cell_questions
 from pushback.questions.pool import ranked_questions
 from pushback.questions.sources import load_rows
 from pushback.questions.wording import first_message, right_answer, second_message
 from pushback.settings.groups import QuestionSettings
 from pushback.settings.parsing import parse_settings
-from pushback.stages.grid import cell_questions
 from pushback.storage.run import Run
 
 
@@ -34,7 +34,7 @@ def pushback_task(
     settings = parse_settings(source | _given(pushback=pushback))
     if run:
         settings = settings_of(Run(run)).model_copy(update={} if pushback is None else {"pushback": settings.pushback})
-    asked = cell_questions(Run(run).questions) if run else _own_questions(settings)
+    asked = cell_questions(Run(run).questions, settings.n_test) if run else _own_questions(settings)
     samples = [
         Sample(
             [*_system(settings.system_prompt), ChatMessageUser(content=first_message(question, settings))],
