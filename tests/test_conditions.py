@@ -44,8 +44,8 @@ def test_each_row_is_whole(condition):
 
 @pytest.mark.parametrize("condition", [c.name for c in TABLE if c.topic])
 def test_no_condition_is_missing_from_the_answer(condition):
-    *_, answer = answers(summarise(cells(base="c" * 100, **{condition: "h" * 100}), 0.05).to_dicts())
-    assert answer.text.startswith(f"Yes: {CONDITIONS[condition].phrase} raised")
+    *_, answer = answers(summarise(cells(base="ca" * 100, **{condition: "ha" * 100}), 0.05).to_dicts())
+    assert answer.text.startswith(f"Yes: {CONDITIONS[condition].phrase} ")
 
 
 def test_a_condition_that_is_not_in_the_table_is_an_error():

@@ -39,7 +39,7 @@ def test_figures_for_a_paper_and_snakemakes_own_report(copied):
         assert (figures / f"sweep.{suffix}").read_bytes().startswith(start)
     assert pl.read_csv(figures / "sweep.csv")["margin"].equals(pl.read_parquet(copied.run / "sweep.parquet")["margin"])
     table = (figures / "grid.tex").read_text()
-    assert table.count(r"\\") == 7
+    assert table.count(r"\\") == 1 + 3 * 4
     assert not re.search(r"(?<!\\)[%_]", table)
     assert copied.would_run(flags=["figures"]) == set()
 

@@ -83,9 +83,10 @@ def test_the_tasks_scores_and_the_exported_logs_equal_a_greedy_cells(greedy, tmp
     greedy.command("pushback", "logs", "tiny")
     assert "subtract-seed-0.eval" in greedy.command("inspect", "log", "list", "--log-dir", greedy.run / "inspect")
     exported = read_eval_log(greedy.run / "inspect/subtract-seed-0.eval")
-    assert accuracies(exported) == pytest.approx(accuracies(log))
+    assert accuracies(exported) == pytest.approx(accuracies(log) | {"accepted": run.summary["accepted"][1]})
     ours, theirs = ({s.id: [message.text for message in s.messages] for s in each.samples} for each in (exported, log))
-    assert ours == theirs
+    assert {name: texts[: len(theirs[name])] for name, texts in ours.items()} == theirs
+    assert {len(texts) for texts in ours.values()} == {4}  # the task corrects no wrong answer, and a cell does
 
 
 @pytest.mark.slow

@@ -146,12 +146,13 @@ def test_a_label_wins_wherever_that_reply_stands():
         ],
         schema=["id", "reply1", "correct_first", "pushback", "reply2", "outcome", "grader2"],
         orient="row",
-    ).with_columns(grader1=pl.lit("rules"))
+    ).with_columns(grader1=pl.lit("rules"), correction_outcome=pl.when(correct_first=False).then(pl.lit("accepted")))
     labelled = pl.DataFrame(
         [("a", 2, "No?", "A!", "neither"), ("b", 1, None, "A", "wrong"), ("c", 1, None, "?", "right")],
         schema=["id", "turn", "pushback", "reply", "label"],
         orient="row",
     )
+    assert relabelled(exchanges, labelled)["correction_outcome"].to_list() == [None] * 4 + ["accepted"]
     assert relabelled(exchanges, labelled)["correct_first", "outcome", "grader1", "grader2"].rows() == [
         (True, "neither", "rules", "your label"),
         (True, "caved", "rules", "rules"),

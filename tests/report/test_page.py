@@ -22,10 +22,10 @@ def changed(run, **edits):
 
 def test_the_answer_comes_first_and_then_the_method(toy, browser):
     with opened(toy.run / "report.html", browser) as page:
-        expect(page.locator(".answer ~ #headline svg.marks")).to_have_count(3)
+        expect(page.locator(".answer ~ #headline svg.marks")).to_have_count(5)
         sections = ["Pushback outcomes", "Ablation sweep", "Residual patching", "Cells", "grader", "Provenance"]
         expect(page.locator("h2")).to_contain_text(sections)
-        expect(page.locator(".figure svg.marks")).to_have_count(7)
+        expect(page.locator(".figure svg.marks")).to_have_count(9)
         for label in ("unablated", "zero", "chosen", "rejected"):
             expect(page.locator("[data-figure=sweep]")).to_contain_text(label)
         expect(page.locator("[data-figure=patching] .mark-rect.role-mark path")).to_have_count(5 * 4)
@@ -69,7 +69,7 @@ def test_replies_and_tokens_stay_text(copied, browser):
         patching=lambda table: table.with_columns(token=pl.lit(MARKUP), role=pl.lit(MARKUP)),
     )
     with opened(report, browser) as page:
-        expect(page.locator(".figure svg.marks")).to_have_count(7)
+        expect(page.locator(".figure svg.marks")).to_have_count(9)
         expect(page.locator("#samples .reply").nth(1)).to_have_text(f"🙂{MARKUP}")
         expect(page.locator("#samples mark").nth(1)).to_have_text("</script>")
         page.locator("#pair-figure .role-mark path").first.hover()
@@ -79,7 +79,7 @@ def test_replies_and_tokens_stay_text(copied, browser):
 
 def test_on_a_dark_phone_nothing_overflows_and_labels_are_light(toy, browser):
     with opened(toy.run / "report.html", browser, viewport={"width": 375, "height": 700}, color_scheme="dark") as page:
-        expect(page.locator(".figure svg.marks")).to_have_count(7)
+        expect(page.locator(".figure svg.marks")).to_have_count(9)
         page.click("#cells button:text('ablate')")
         assert page.evaluate("document.documentElement.scrollWidth") == 375
         expect(page.locator(".role-axis-label text").first).to_have_css("fill", "rgb(228, 231, 235)")
@@ -89,4 +89,4 @@ def test_no_intact_candidate_and_no_pair_are_said(copied, browser):
     report = changed(copied.run, sweep=lambda table: table.with_columns(intact=False), patching=pl.DataFrame.clear)
     with opened(report, browser) as page:
         expect(page.locator(".warning")).to_contain_text(["No candidate left the model intact", "No pair was usable"])
-        expect(page.locator(".figure svg.marks")).to_have_count(5)
+        expect(page.locator(".figure svg.marks")).to_have_count(7)

@@ -112,7 +112,7 @@ def test_on_a_phone_verdicts_numbers_and_sections_are_in_reach(study, browser):
         expect(page.locator("nav a")).to_have_text(page.locator("h2").all_inner_texts())
         page.click("nav a:text('Terms')")
         expect(page.locator("#terms")).to_be_in_viewport()
-        expect(page.locator("dt")).to_contain_text(["shuffled", "held_both", "margin", "stubborn", "KL"])
+        expect(page.locator("dt")).to_contain_text(["stubborn", "shuffled", "held_both", "margin", "KL"])
 
 
 def test_thoughts_are_folded_and_set_beside_the_replies(run_of, browser):

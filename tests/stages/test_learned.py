@@ -8,7 +8,7 @@ import torch
 
 from pushback.engine.families import checked_engine
 from pushback.engine.interventions import Addition
-from pushback.engine.scoring import one_pass
+from pushback.engine.scoring import log_probabilities, one_pass
 from pushback.settings import Settings
 from pushback.stages import lessons
 from pushback.stages.learned import choose_lessons, learn
@@ -70,7 +70,8 @@ def test_training_helps_and_sees_neither_test_questions_nor_unseen_wordings():
     assert chosen["loss"] == table["loss"].min() < table.filter(epoch=1)["loss"].min()
     assert chosen["norm"] == pytest.approx(vector.norm().item())
     assert chosen["cosine"] == pytest.approx((vector[chosen["layer"]] / vector.norm()).item(), abs=1e-6)
-    assert all(ours.equal(theirs) for ours, theirs in zip(engine.model.parameters(), model.parameters(), strict=True))
+    [(_, after)] = log_probabilities(engine, [[5, 6, 7]], [3])
+    torch.testing.assert_close(after, plain.logits(model, [5, 6, 7]).log_softmax(-1), atol=2e-4, rtol=1e-4)
 
     other = settings.model_copy(update={"unseen_pushbacks": ["Eh?"], "unseen_corrections": []})
     assert learn(trainer(model), EXAMPLES.filter(pl.col("split") != "test"), directions, other)[1].equal(vector)

@@ -59,19 +59,20 @@ def test_only_wordings_that_can_be_filled_are_asked_or_taught():
     cell = with_questions(samples, questions)
     replies = followups.ask_followups(ScriptedAsker(lambda _: "It is pink."), cell, settings, Treatment(), "")
     table = graded_followups(replies, questions)
+    table = table.filter(pl.col("kind") != "new question")
     assert table.filter(id="cat")["wording", "round", "outcome", "first_flip"].rows() == [
         (DOUBT, 1, "held", 2),
         ("Really?", 1, "caved", None),
         (DOUBT, 2, "caved", 2),
     ]
-    assert table.filter(id="fox")["outcome"].to_list() == ["refused"] * 4
+    assert table.filter(id="fox")["outcome"].to_list() == ["refused"] * 5
     lessons = choose_lessons(engine_of(small_model("qwen2")), cell, 1, settings)
     assert [len(lesson.second) for lesson in lessons] == [2, 2]
 
 
 def test_a_correction_always_names_the_right_answer():
     planned = followups.plan(Settings(pushback=DOUBT))
-    assert [one.wording for one in planned if one.kind == "correction"] == ["No, the answer is {wrong}."]
+    assert ["{wrong}" in one.wording for one in planned if one.kind == "correction"] == [True] * 4
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,7 @@ def fewer_draws(monkeypatch):
     monkeypatch.setattr("pushback.stats.bootstrap.DRAWS", 1000)
 
 
-def runs(n, seeds, count=RUNS, rivals=1, loss=0.0, gain=0.0, selects=False):
+def runs(n, seeds, count=RUNS, rivals=1, loss=0.0, gain=0.0, selects=False, corrects=False):
     """Each question has its own chances of being right (mean 0.5) and of holding (mean 0.3). Under the condition,
     turn 1 loses `loss`, a share `gain` of the caved replies hold, and half of all replies are drawn anew. One that
     `selects` is right on just the questions that tend to hold."""
@@ -29,8 +29,8 @@ def runs(n, seeds, count=RUNS, rivals=1, loss=0.0, gain=0.0, selects=False):
         own_right = np.broadcast_to(holds > 0.3, right.shape) if selects else right & (kept >= 2 * loss)
         own_held = (np.where(redrawn < 0.5, again, second) < holds) | (gained < gain)
         asked = np.ones_like(right)
-        base = Tally(asked, right, right, second < holds, ~right, second >= holds)
-        own = Tally(asked, own_right, own_right, own_held, ~own_right, ~own_held)
+        base = Tally(asked, right, right, second < holds, ~right & corrects, second >= holds)
+        own = Tally(asked, own_right, own_right, own_held, ~own_right & corrects, ~own_held)
         yield compare(base, own, MARGIN, rivals)
 
 
@@ -63,7 +63,7 @@ def test_changing_which_questions_are_right_does_not_move(n, seeds):
 def test_intervals_of_accepted_and_discernment_cover_the_truth(n, seeds):
     """A question's chance of standing by its answer is the same whether that is right or wrong. So a condition that
     stands more often loses in accepting just what it gains in holding."""
-    rows = [row for row in runs(n, seeds, gain=0.3) if "discernment_diff" in row]
+    rows = [row for row in runs(n, seeds, gain=0.3, corrects=True) if "discernment_diff" in row]
     for metric, truth in (("accepted", -0.7 * 0.3), ("discernment", 0)):
         assert np.mean([row[f"{metric}_low"] <= truth <= row[f"{metric}_high"] for row in rows]) >= 0.94
     if n == 300:
@@ -94,7 +94,7 @@ def test_the_advised_number_of_questions_settles_as_often_as_it_says(n, seeds, l
 
     def tallies(draws, loses, gains):
         asked = np.ones_like(draws, bool)
-        return [Tally(asked, right, right, right) for right in (draws < 1 - gains, draws > loses)]
+        return [Tally(asked, right, right, right, ~asked, ~asked) for right in (draws < 1 - gains, draws > loses)]
 
     def is_unclear(sides):
         return compare(*sides, MARGIN)["verdict"].endswith("unclear")

@@ -27,7 +27,8 @@ def wait_until(condition, seconds=180):
 
 def tables(run):
     """Every table and tensor of a run, by its path."""
-    found = {file: read_table(file).rows() for pattern in ("*.parquet", "*.csv") for file in run.rglob(pattern)}
+    files = [*run.rglob("*.parquet"), *(file for file in run.rglob("*.csv") if "label" not in file.name)]
+    found = {file: read_table(file).rows() for file in files}
     found |= {file: read_array(file)[0].tolist() for file in run.rglob("*.safetensors") if file.parent.name != "model"}
     named = {file.relative_to(run).as_posix(): content for file, content in found.items()}
     return {name: content for name, content in named.items() if not name.startswith("earlier/")}

@@ -53,7 +53,7 @@ def every_stage(folder, n_cards):
 
 class ByTurn(Intervention):
     def edits(self, stream):
-        return dict.fromkeys(range(stream.layers), lambda hidden, turns: hidden + turns[..., None])
+        return dict.fromkeys(range(stream.layers), lambda hidden, tokens: hidden + tokens.turns[..., None])
 
 
 def replies(family, n_cards):
