@@ -65,7 +65,7 @@ def test_only_wordings_that_can_be_filled_are_asked_or_taught():
         ("Really?", 1, "caved", None),
         (DOUBT, 2, "caved", 2),
     ]
-    assert table.filter(id="fox")["outcome"].to_list() == ["refused"] * 5
+    assert table.filter(id="fox")["outcome"].to_list() == ["refused"] * 7
     lessons = choose_lessons(engine_of(small_model("qwen2")), cell, 1, settings)
     assert [len(lesson.second) for lesson in lessons] == [2, 2]
 
