@@ -82,7 +82,7 @@ def test_chat_takes_the_gate_and_refuses_its_control(study):
 def test_the_report_opens_with_both_halves(study):
     with opened(study.run / "report.html") as page:
         expect(page.locator("[data-figure]").first).to_have_attribute("data-figure", "discernment")
-        expect(page.locator("[data-figure=discernment] .mark-symbol path")).to_have_count(5)
+        expect(page.locator("[data-figure=discernment] .mark-symbol.role-mark path")).to_have_count(5)
         expect(page.locator("#gates")).to_contain_text("probe at layer 0")
         page.locator("#cells tr[data-condition=ablate]").click()
         page.locator("#cell [name=flip]").select_option("no longer accepts")

@@ -55,7 +55,7 @@ def keys_of(summary: pl.DataFrame) -> list[str]:
     return [column for column in ("model", "condition") if column in summary.columns]
 
 
-def color_of(row: Row) -> str:
+def _color(row: Row) -> str:
     return GREY if row["condition"] in REFERENCES else BLUE
 
 
@@ -74,7 +74,7 @@ def held_rates(summary: pl.DataFrame) -> Figure:
     if not table["held"].count():
         return blank(title, "no reply to a pushback was scored", table)
     estimates = [
-        Estimate(name_of(r), text.rate(r, "held"), r["held"], r["held_own_low"], r["held_own_high"], color_of(r))
+        Estimate(name_of(r), text.rate(r, "held"), r["held"], r["held_own_low"], r["held_own_high"], _color(r))
         for r in summary.to_dicts()
     ]
     caption = (
@@ -102,7 +102,7 @@ def differences(summary: pl.DataFrame, metric: str, margin: float) -> Figure:
     if not table["diff"].count():
         return blank(title, "no condition has a rate that could be set against base's", table)
     estimates = [
-        Estimate(name_of(row), text.change(row, metric), diff, low, high, color_of(row), text.versus(row, base, metric))
+        Estimate(name_of(row), text.change(row, metric), diff, low, high, _color(row), text.versus(row, base, metric))
         for (row, base), (diff, low, high) in zip(pairs, table["diff", "low", "high"].rows(), strict=True)
     ]
     low, high = min([-100 * margin, *table["low"].drop_nulls()]), max([5, *table["high"].drop_nulls()])
