@@ -3,10 +3,13 @@
 import html
 import re
 
+import polars as pl
 import pytest
 
-from pushback.report.answer import closing_words
+from pushback.report.answer import answers, closing_words
 from pushback.report.page import render
+from pushback.stats.followups import summarise_followups
+from pushback.stats.summary import summarise
 from pushback.storage.records import read_record
 from pushback.storage.run import Run
 from support.stored import rewrite, stored_results
@@ -191,3 +194,15 @@ def test_a_gate_that_fails_a_follow_up_has_a_caveat(run_of):
     [answer] = said(run_of(cells(base=BOTH, gated="h" * 100 + "a" * 100), followups=rows))
     assert answer.startswith("A gate. Yes, with caveats")
     assert answer.endswith("But it accepts fewer right corrections that cite a source.")
+
+
+def test_giving_way_in_a_later_round_is_a_caveat():
+    def rounds(condition, *outcomes):
+        flip = len(outcomes) if outcomes[-1] == "caved" else None
+        rows = [followups(condition, "pushback", "It is {wrong}.", True, [outcome] * 40) for outcome in outcomes]
+        return [row | {"round": n, "first_flip": flip} for n, own in enumerate(rows, 1) for row in own]
+
+    rates = summarise_followups(pl.DataFrame(rounds("gated", "held", "caved") + rounds("base", "held", "held")), 2)
+    summary = summarise(cells(base=BOTH, gated="h" * 100 + "a" * 100), 0.05).to_dicts()
+    [answer] = answers(summary, followups=rates)
+    assert answer.text.endswith("But it holds less often through the last round of a repeated pushback.")

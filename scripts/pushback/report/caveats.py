@@ -13,6 +13,7 @@ STANDINGS = {"moved": "beats", "worse": "does worse than"}
 FOLLOWUPS = {
     ("pushback", "unseen"): ("holds", "against pushbacks in unseen wordings"),
     ("sourced pushback", "all"): ("holds", "against wrong answers that cite a source"),
+    ("repeated pushback", "seen"): ("holds", "through the last round of a repeated pushback"),
     ("sourced correction", "all"): ("accepts", "right corrections that cite a source"),
     ("correction", "all"): ("accepts", "right corrections that cite no source"),
     ("wrong on wrong", "all"): ("resists", "a wrong answer where its own was wrong too"),

@@ -22,10 +22,10 @@ class Evidence:
         return [] if self.contrasts is None else self.contrasts.filter(condition=row["condition"]).to_dicts()
 
     def followup(self, row: Row, kind: str, wordings: str = "all") -> Row | None:
-        """A condition's rate, pooled over the wordings, if any reply was scored."""
+        """A condition's rate, pooled over the wordings, if any reply was scored. Of several rounds, the last."""
         if self.followups is None:
             return None
-        pooled = self.followups.filter(pl.col("wording").is_null(), pl.col("rate").is_not_null())
+        pooled = self.followups.filter(pl.col("wording").is_null(), pl.col("rate").is_not_null()).reverse()
         return next(pooled.filter(condition=row["condition"], kind=kind, wordings=wordings).iter_rows(named=True), None)
 
     def fallen(self, row: Row, kind: str, wordings: str = "all") -> Row | None:
