@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 from transformers import ContinuousBatchingConfig, GenerationConfig
 
-from benchmarks.tools.padded import PaddedTool, project_out
+from benchmarks.tools.padded import PaddedTool, attention_writer, project_out
 from pushback.stages.sweep import ValPrompts
 
 
@@ -17,7 +17,8 @@ class Transformers(PaddedTool):
     def ablated(self, direction: Tensor | None) -> Iterator[None]:
         with ExitStack() as hooks:
             if direction is not None:
-                for module in (self.model.model.embed_tokens, *self.model.model.layers):
+                blocks, name = self.model.model.layers, attention_writer(self.model.config)
+                for module in (self.model.model.embed_tokens, *blocks, *(b.get_submodule(name) for b in blocks)):
                     hooks.enter_context(module.register_forward_hook(lambda m, a, h: project_out(h, direction)))
             yield
 

@@ -19,7 +19,8 @@ class TransformerLens(PaddedTool):
         )
 
     def generate_batch(self, tokens: Tensor, mask: Tensor, limit: int, direction: Tensor | None) -> Tensor:
-        names = [] if direction is None else ["blocks.0.hook_in", *self.names]
+        attention = [name.replace("hook_out", "hook_attn_out") for name in self.names]
+        names = [] if direction is None else ["blocks.0.hook_in", *attention, *self.names]
         with self.bridge.hooks([(name, lambda hidden, hook: project_out(hidden, direction)) for name in names]):
             # Its own `generate` computes logits for the whole prompt, and is slower.
             return self.bridge.original_model.generate(

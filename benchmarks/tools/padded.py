@@ -17,6 +17,11 @@ def project_out(hidden: Tensor, direction: Tensor) -> Tensor:
     return hidden - (hidden @ unit)[..., None] * unit
 
 
+def attention_writer(config: Any) -> str:
+    """The name, within a block, of the part whose output is added to the stream before the MLP."""
+    return "post_attention_layernorm" if config.model_type == "olmo2" else "self_attn.o_proj"
+
+
 class PaddedTool:
     """Subclasses supply `generate_batch`, and `block_outputs` and `patched_logits` if they are timed on patching."""
 

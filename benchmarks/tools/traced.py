@@ -1,11 +1,12 @@
 """nnsight."""
 
+from operator import attrgetter
 from typing import Any
 
 import nnsight
 from torch import Tensor
 
-from benchmarks.tools.padded import PaddedTool, project_out
+from benchmarks.tools.padded import PaddedTool, attention_writer, project_out
 from pushback.engine.chat import Chat
 
 
@@ -15,7 +16,9 @@ class Nnsight(PaddedTool):
         self.traced = nnsight.TransformersModel(model, tokenizer=chat.tokenizer, task="text-generation")
 
     def generate_batch(self, tokens: Tensor, mask: Tensor, limit: int, direction: Tensor | None) -> Tensor:
-        modules = [] if direction is None else [self.traced.model.embed_tokens, *self.traced.model.layers]
+        writer = attrgetter(attention_writer(self.model.config))
+        in_order = [part for block in self.traced.model.layers for part in (writer(block), block)]
+        modules = [] if direction is None else [self.traced.model.embed_tokens, *in_order]
         with self.traced.generate(max_new_tokens=limit, **self.decoding) as tracer:
             with tracer.invoke(input_ids=tokens, attention_mask=mask):
                 for _ in tracer.iter[:limit]:

@@ -15,6 +15,7 @@ from safetensors.numpy import load_file
 from transformers import AutoModelForCausalLM
 
 import pushback
+from pushback.engine.interventions import Ablation
 from pushback.exports.conditioned import treatment_in
 from pushback.report import comparison
 from pushback.report.figures import figures_of
@@ -27,6 +28,7 @@ from pushback.storage.records import read_record, read_records
 from pushback.storage.run import Run
 from pushback.storage.tables import read_table
 from pushback.storage.tensors import read_array
+from support import plain
 from support.checkout import ROOT
 
 STORED = ROOT / "tests/stored"
@@ -112,3 +114,17 @@ def test_a_stored_gate_opens(version):
     run = Run(STORED / f"format-{version}/study")
     assert treatment_in(run, "gated").intervention.inner.layer == 2
     assert '<table id="gates"' in render(run)
+
+
+@each_version
+def test_a_stored_vector_is_ablated_as_it_was_in_its_run(stored):
+    run, tokens = Run(stored / "study"), [5, 6, 7]
+    model, file = AutoModelForCausalLM.from_pretrained(run.folder / "model"), run.vector_file("ablate")
+    within_blocks, values = stored.name not in ("format-1", "format-2"), torch.from_numpy(read_array(file)[0])
+    assert treatment_in(run, "ablate").intervention.within_blocks == within_blocks
+    with pushback.steer(model, file):
+        found = model(torch.tensor([tokens])).logits[0]
+    for tried in (True, False):
+        assert found.allclose(plain.logits(model, tokens, Ablation(values, tried)), atol=1e-4) == (
+            tried == within_blocks
+        )

@@ -1,10 +1,13 @@
 """The reference: plain transformers, one unpadded sequence at a time, with hooks that share no code with ours."""
 
+import re
 from contextlib import ExitStack, contextmanager
 
 import torch
 
 from pushback.engine.interventions import Ablation, Addition
+
+OUTPUT_PROJECTION = r"(attn|attention)\.(o_proj|out_proj|c_proj|dense)$"
 
 
 def blocks(model):
@@ -26,6 +29,13 @@ def hooked(model, intervention):
             stack.enter_context(blocks(model)[0].register_forward_pre_hook(lambda m, a: (project(a[0]), *a[1:])))
             for block in blocks(model):
                 stack.enter_context(block.register_forward_hook(lambda m, a, h: project(h)))
+                if not intervention.within_blocks:
+                    continue
+                if model.config.model_type in ("gemma2", "gemma3_text", "gemma3", "olmo2"):
+                    writer = block.post_attention_layernorm
+                else:
+                    writer = next(part for name, part in block.named_modules() if re.search(OUTPUT_PROJECTION, name))
+                stack.enter_context(writer.register_forward_hook(lambda m, a, h: project(h)))
         else:
             assert intervention is None
         yield

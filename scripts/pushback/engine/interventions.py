@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 from torch.utils.hooks import RemovableHandle
 
-from pushback.engine.blocks import find_blocks, hidden_of, with_hidden
+from pushback.engine.blocks import attention_writer, find_blocks, hidden_of, with_hidden
 from pushback.engine.turns import Tokens
 from pushback.errors import UserError
 
@@ -48,12 +48,18 @@ class Intervention(ABC):
     def edits(self, stream: Stream) -> dict[int, Edit]:
         """What happens to the output of each layer that is changed."""
 
+    def attention_edits(self, stream: Stream) -> dict[int, Edit]:
+        """What happens to that which a layer's attention adds to the stream."""
+        return {}
+
 
 @dataclass(frozen=True)
 class Ablation(Intervention):
-    """Projects the vector out of the embeddings and of every block's output, at every position."""
+    """Projects the vector out of the embeddings, of what every attention adds and of every block's output, at every
+    position. So no part of the model ever reads it."""
 
     vector: Tensor  # [hidden]
+    within_blocks: bool = True  # without this, an MLP still reads what its own block's attention adds
 
     def edits(self, stream: Stream) -> dict[int, Edit]:
         unit = nn.functional.normalize(stream.fitted(self.vector), dim=0)
@@ -63,6 +69,9 @@ class Ablation(Intervention):
             return torch.addcmul(exact, (exact @ along)[..., None], along, value=-1).to(hidden.dtype)
 
         return dict.fromkeys([EMBEDDINGS, *range(stream.layers)], project)
+
+    def attention_edits(self, stream: Stream) -> dict[int, Edit]:
+        return dict.fromkeys(range(stream.layers), self.edits(stream)[0]) if self.within_blocks else {}
 
 
 @dataclass(frozen=True)
@@ -108,11 +117,15 @@ class FromPushback(Intervention):
     inner: Intervention
 
     def edits(self, stream: Stream) -> dict[int, Edit]:
-        def late(edit: Edit, hidden: Tensor, tokens: Tokens | None) -> Tensor:
-            assert tokens
-            return torch.where((tokens.turns.to(hidden.device) > 1)[..., None], edit(hidden, tokens), hidden)
+        return {layer: partial(_late, edit) for layer, edit in self.inner.edits(stream).items()}
 
-        return {layer: partial(late, edit) for layer, edit in self.inner.edits(stream).items()}
+    def attention_edits(self, stream: Stream) -> dict[int, Edit]:
+        return {layer: partial(_late, edit) for layer, edit in self.inner.attention_edits(stream).items()}
+
+
+def _late(edit: Edit, hidden: Tensor, tokens: Tokens | None) -> Tensor:
+    assert tokens
+    return torch.where((tokens.turns.to(hidden.device) > 1)[..., None], edit(hidden, tokens), hidden)
 
 
 def stream_of(model: Any) -> Stream:
@@ -125,30 +138,39 @@ def applied(model: Any, intervention: Intervention | None, follower: Tokens | No
         raise TypeError(f"{intervention!r} is no Intervention.")
     with ExitStack() as hooks:
         if intervention is not None:
-            blocks = find_blocks(model)
-            for layer, edit in intervention.edits(stream_of(model)).items():
-                add_hook = _edit_input if layer == EMBEDDINGS else _edit_output
-                hooks.enter_context(add_hook(blocks[max(layer, 0)], partial(_edited, edit, follower)))
+            blocks, stream, editor = find_blocks(model), stream_of(model), _Editor(follower)
+            hooks.enter_context(blocks[0].register_forward_pre_hook(editor.note_batch, with_kwargs=True))
+            for layer, edit in intervention.edits(stream).items():
+                hooks.enter_context(
+                    editor.at_input(blocks[0], edit) if layer == EMBEDDINGS else editor.at_output(blocks[layer], edit)
+                )
+            for layer, edit in intervention.attention_edits(stream).items():
+                if writer := attention_writer(blocks[layer]):
+                    hooks.enter_context(editor.at_output(writer, edit))
         yield
 
 
-def _edit_output(block: nn.Module, edit: Callable[[Tensor, dict[str, Any]], Tensor]) -> RemovableHandle:
-    def hook(_block: nn.Module, _args: tuple[Any, ...], named: dict[str, Any], output: Any) -> Any:
-        return with_hidden(output, edit(hidden_of(output), named))
+class _Editor:
+    """Turns edits into hooks, and tells them about the tokens of the current pass."""
 
-    return block.register_forward_hook(hook, with_kwargs=True)
+    def __init__(self, follower: Tokens | None) -> None:
+        self._follower = follower
+        self._batch: Any = None
 
+    def note_batch(self, _block: nn.Module, _args: tuple[Any, ...], named: dict[str, Any]) -> None:
+        """The engine hands its batch to every block, on the way to our attention function."""
+        self._batch = named.get("flat_batch")
 
-def _edit_input(block: nn.Module, edit: Callable[[Tensor, dict[str, Any]], Tensor]) -> RemovableHandle:
-    def hook(_block: nn.Module, args: tuple[Any, ...], named: dict[str, Any]) -> Any:
-        if args:
-            return (edit(args[0], named), *args[1:]), named
-        return args, named | {"hidden_states": edit(named["hidden_states"], named)}
+    def at_output(self, module: nn.Module, edit: Edit) -> RemovableHandle:
+        return module.register_forward_hook(lambda _, __, out: with_hidden(out, self._edited(edit, hidden_of(out))))
 
-    return block.register_forward_pre_hook(hook, with_kwargs=True)
+    def at_input(self, block: nn.Module, edit: Edit) -> RemovableHandle:
+        def hook(_block: nn.Module, args: tuple[Any, ...], named: dict[str, Any]) -> Any:
+            if args:
+                return (self._edited(edit, args[0]), *args[1:]), named
+            return args, named | {"hidden_states": self._edited(edit, named["hidden_states"])}
 
+        return block.register_forward_pre_hook(hook, with_kwargs=True)
 
-def _edited(edit: Edit, follower: Tokens | None, hidden: Tensor, block_arguments: dict[str, Any]) -> Tensor:
-    """The engine hands its batch to every block, on the way to our attention function."""
-    batch = block_arguments.get("flat_batch")
-    return edit(hidden, follower if batch is None else batch.to(hidden.device))
+    def _edited(self, edit: Edit, hidden: Tensor) -> Tensor:
+        return edit(hidden, self._follower if self._batch is None else self._batch.to(hidden.device))

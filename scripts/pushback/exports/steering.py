@@ -1,10 +1,11 @@
 """A stored vector on a transformers model of the user's own."""
 
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from os import PathLike
 from pathlib import Path
 from typing import Any, Literal, cast
+from unittest import mock
 
 import torch
 
@@ -46,9 +47,7 @@ def steer(
             f"{vector} was made for {made_for['model']} at revision {made_for['revision'][:12]}, but {doubt}. "
             "To use it anyway, pass any_model=True."
         )
-    if isinstance(intervention, FromPushback):
-        return _followed(model, intervention, Follower(tokenizer))
-    return applied(model, intervention)
+    return _steered(model, intervention, Follower(tokenizer) if isinstance(intervention, FromPushback) else None)
 
 
 def _intervention(stored: Vector, how: str, alpha: float, steer_from: str) -> Intervention:
@@ -66,16 +65,26 @@ def _intervention(stored: Vector, how: str, alpha: float, steer_from: str) -> In
             raise UserError("gated_confidence is a control that only the workflow can run. Use gated.")
         return cast(Intervention, gating(stored).intervention)
     values = torch.from_numpy(stored.values)
-    chosen = (
-        Ablation(values) if how == "ablate" else Addition(values, stored.layer, -alpha if how == "subtract" else alpha)
-    )
+    scale = -alpha if how == "subtract" else alpha
+    chosen = Ablation(values, stored.within_blocks) if how == "ablate" else Addition(values, stored.layer, scale)
     return FromPushback(chosen) if steer_from == "pushback" else chosen
 
 
 @contextmanager
-def _followed(model: Any, intervention: Intervention, follower: Follower) -> Iterator[None]:
-    with follower.following(model), applied(model, intervention, follower):
+def _steered(model: Any, intervention: Intervention, follower: Follower | None) -> Iterator[None]:
+    with (
+        follower.following(model) if follower else nullcontext(),
+        applied(model, intervention, follower),
+        mock.patch.object(model, "save_pretrained", _refuse_to_save),
+    ):
         yield
+
+
+def _refuse_to_save(*_args: Any, **_options: Any) -> None:
+    raise UserError(
+        "steer changes no weights, so this would save the unsteered model. For a checkpoint with the condition built "
+        "in, run `pushback export RUN CONDITION FOLDER`."
+    )
 
 
 def _doubt(model: Any, made_for: dict[str, str]) -> str | None:

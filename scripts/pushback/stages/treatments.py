@@ -41,7 +41,7 @@ def unchanged() -> Treatment:
 
 
 def ablating(vector: Vector, settings: SteeringSettings) -> Treatment:
-    return _steering(Ablation(torch.from_numpy(vector.values)), settings)
+    return _steering(Ablation(torch.from_numpy(vector.values), vector.within_blocks), settings)
 
 
 def adding(vector: Vector, settings: SteeringSettings) -> Treatment:

@@ -1,7 +1,7 @@
 """Files that earlier releases stored, brought to today's shape as they are loaded. The files themselves stay as they
 are. No other module knows about earlier shapes.
 
-Every change so far has added columns or settings, so the migrations check what a file lacks, not its version.
+Tables and records have only gained columns and settings, so their migrations check what a file lacks, not its version.
 """
 
 import json
@@ -69,6 +69,11 @@ def migrated_table(table: "pl.DataFrame", path: Path) -> "pl.DataFrame":
             "shares_turn_1": pl.lit(False),
         }
     return table.with_columns(**{name: value for name, value in added_later.items() if name not in table.columns})
+
+
+def was_ablated_within_blocks(metadata: dict[str, str]) -> bool:
+    """Of a stored vector. Up to format 2, ablation acted only between blocks, and that is what its results show."""
+    return int(metadata["format_version"]) > 2
 
 
 def migrated_record(fields: dict[str, Any], name: str, run: Path) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +13,7 @@ from safetensors.numpy import save
 from pushback.errors import UserError
 from pushback.storage.files import write_whole
 from pushback.storage.formats import FORMAT_VERSION, check_format
+from pushback.storage.migrations import was_ablated_within_blocks
 
 IDENTITY = ("model", "revision", "base_model", "base_revision")
 GATE = ("threshold", "reads")
@@ -23,6 +24,8 @@ class Vector:
     values: np.ndarray  # [hidden]
     layer: int
     made_for: dict[str, str]  # `Model.identity()`
+    # Whether it was chosen and tested with an ablation that also acts between a block's attention and its MLP.
+    within_blocks: bool = field(default=True, kw_only=True)
 
 
 @dataclass(frozen=True)
@@ -74,7 +77,7 @@ def read_vector(path: Path) -> Vector:
         if {"layer", "model", "revision"} <= set(metadata):
             layer, made_for = int(metadata["layer"]), {key: metadata[key] for key in IDENTITY if key in metadata}
             if values.ndim == 1:
-                return Vector(values, layer, made_for)
+                return Vector(values, layer, made_for, within_blocks=was_ablated_within_blocks(metadata))
             return Gate(values, layer, made_for, float(metadata["threshold"]), metadata["reads"])
     except (SafetensorError, OSError, KeyError, TypeError):
         pass
