@@ -6,8 +6,10 @@ include: "rules/inputs.smk"
 include: "rules/direction.smk"
 include: "rules/conditions.smk"
 include: "rules/grid.smk"
+include: "rules/side_effects.smk"
 include: "rules/summary.smk"
 include: "rules/report.smk"
+include: "rules/plan.smk"
 
 
 rule all:

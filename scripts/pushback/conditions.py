@@ -34,6 +34,7 @@ class Condition:
     steps: tuple[Step, ...] = ()  # the jobs that make its own vector, if it has one
     from_pushback: bool = False  # it never touches turn 1, whatever `steer_from` says
     from_samples_alone: bool = False  # its vector needs no direction, and so no caved or held samples
+    is_live: bool = True  # it can act on any conversation, and not only on the run's own exchanges
     aim: str = "held"  # the figure by which it succeeds, and beats its rivals: held or discernment
     draw_of: str | None = None  # the control of which it is a further random draw
 
@@ -181,6 +182,7 @@ TABLE = (
         ),
         from_pushback=True,
         from_samples_alone=True,
+        is_live=False,
     ),
     Condition(
         "gated_shuffled",

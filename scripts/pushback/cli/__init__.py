@@ -27,6 +27,9 @@ def parser() -> argparse.ArgumentParser:
         return added
 
     command("run", "run the workflow in this folder; every argument goes to Snakemake", takes_run=False)
+    command(
+        "plan", "forecast a run's time, memory and power from a pilot; it takes the arguments of run", takes_run=False
+    )
     serve = command("serve", "serve all runs' reports, on this machine only", takes_run=False)
     serve.add_argument("results", nargs="?", type=Path, default=Path("results"), help="default: results")
     serve.add_argument("--port", type=int, default=8000, help="default: 8000; 0 takes a free one")
@@ -56,6 +59,10 @@ def parser() -> argparse.ArgumentParser:
     ):
         command(name, purpose).add_argument("--to", type=Path, metavar="PATH", help=f"default: {place}")
     commands.choices["gguf"].add_argument("condition", help="one that adds a vector, such as subtract or learned")
+    export = command("export", "write an ordinary checkpoint with a condition built into its weights")
+    export.add_argument("condition", help="one that ablates or adds a vector, such as ablate or learned")
+    export.add_argument("to", metavar="FOLDER", type=user_path, help="a new folder")
+    export.add_argument("--dtype", choices=["float32", "bfloat16", "float16"], help="default: the one of the run")
     return top
 
 
@@ -67,6 +74,8 @@ def _run_folder(text: str) -> Path:
 def main() -> None:
     if sys.argv[1:2] == ["run"]:
         name, arguments = "run", {"arguments": sys.argv[2:]}
+    elif sys.argv[1:2] == ["plan"] and not {"-h", "--help"} & {*sys.argv}:
+        name, arguments = "run", {"arguments": sys.argv[1:]}  # it is the workflow's target of that name
     else:
         arguments = vars(parser().parse_args())
         name = str(arguments.pop("command"))

@@ -18,7 +18,7 @@ UNSERVED_OPTIONS = ("layer_replication", "alora_invocation_tokens", "arrow_confi
 
 
 def with_adapter(network: Any, folder: Path, name: str) -> Any:
-    """`network`, with the adapter's layers inside it."""
+    """PEFT's model around `network`, which now has the adapter's layers inside it."""
     try:
         config = peft.PeftConfig.from_pretrained(str(folder))
         _check_kind(config, name)
@@ -40,7 +40,7 @@ def with_adapter(network: Any, folder: Path, name: str) -> Any:
         if isinstance(layer, BaseTunerLayer) and (type(layer) is not lora.Linear or layer.lora_variant):
             # This layer reads its sublayers' `weight`, which packing empties; plain LoRA only calls them.
             packing.exempt(layer)
-    return adapted.get_base_model()
+    return adapted
 
 
 def _check_kind(config: Any, name: str) -> None:

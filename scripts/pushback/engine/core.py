@@ -37,7 +37,7 @@ class Engine:
         self.stop_ids = {i for ids in stops for i in (ids if isinstance(ids, list) else [ids]) if i is not None}
         self.stop_ids.update(chat.stop_ids())
 
-        self._footprint = Footprint.of(model)
+        self.footprint = Footprint.of(model)
         self.batch_size = batch_size or self._default_batch()
         self._set_limits(self.batch_size)
         self.pass_overhead = pass_overhead(self.device.type, self.dtype.itemsize)
@@ -54,10 +54,10 @@ class Engine:
         if self.device.type != "cuda":
             return CPU_BATCH
         memory = torch.cuda.get_device_properties(self.device).total_memory
-        return max(1, self._footprint.fitting_batch(memory, len(self.devices)))
+        return max(1, self.footprint.fitting_batch(memory, len(self.devices)))
 
     def _set_limits(self, batch_size: int) -> None:
-        limits = self._footprint.limits(batch_size, self.device.type)
+        limits = self.footprint.limits(batch_size, self.device.type)
         self.max_rows, self.tokens_per_pass, self.max_reads = limits.max_rows, limits.tokens_per_pass, limits.max_reads
         self.group_size, self.cache_tokens = limits.group_size, limits.cache_tokens
 

@@ -73,6 +73,12 @@ def _footprint(model: Model, dtype: torch.dtype) -> Footprint:
 
 
 def _network(model: Model, dtype: torch.dtype, chat: Chat) -> Any:
+    loaded = read_model(model, dtype, chat)
+    return loaded.get_base_model() if model.base else loaded
+
+
+def read_model(model: Model, dtype: torch.dtype, chat: Chat) -> Any:
+    """On the CPU: the network, or for an adapter, PEFT's model around it."""
     folders = folders_of(model)
     with _reading(model):
         network = networks.read_network(folders[-1], dtype, (model.base or model).name)

@@ -36,6 +36,11 @@ def log_probabilities(
     return _in_passes(engine, run, sequences, read, turn_starts)
 
 
+def kl_divergence(base: Tensor, changed: Tensor) -> Tensor:
+    """At each token, of two sets of log-probabilities [..., vocabulary]."""
+    return torch.where(base > -torch.inf, base.exp() * (base - changed), 0).sum(-1)
+
+
 def one_pass(
     engine: Engine,
     sequences: Sequence[list[int]],

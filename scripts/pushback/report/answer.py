@@ -33,7 +33,7 @@ class Answer:
 
 def answers_of(run: Run) -> list[Answer]:
     tables = run.optional("contrasts.parquet"), run.optional("followups.csv")
-    return answers(run.summary.to_dicts(), *tables, run.settings["margin"])
+    return answers(run.summary.to_dicts(), *tables, run.settings["margin"], run.optional("side_effects.csv"))
 
 
 def answers(
@@ -41,9 +41,10 @@ def answers(
     contrasts: pl.DataFrame | None = None,
     followups: pl.DataFrame | None = None,
     margin: float = DEFAULT_MARGIN,
+    side_effects: pl.DataFrame | None = None,
 ) -> list[Answer]:
     """One for each approach that ran. Unless one of them steers the model, base's own behaviour comes first."""
-    evidence, (base, *others) = Evidence(summary, contrasts, followups, margin), summary
+    evidence, (base, *others) = Evidence(summary, contrasts, followups, margin, side_effects), summary
     by_topic = {topic: [r for r in others if condition_named(r["condition"]).topic == topic] for topic in TOPICS}
     found = [_answer(topic, rows, evidence) for topic, rows in by_topic.items() if rows]
     if base["held"] is None:

@@ -48,6 +48,8 @@ def caveats(row: Row, evidence: Evidence) -> Iterator[str]:
         yield "accepts fewer right corrections that cite a source"
     if _is_keyed(row, evidence):
         yield KEYED
+    if evidence.losses_elsewhere(row):
+        yield "has side effects"
     if any(is_common(side, "n_unscored") for side in (evidence.base, row)):
         yield "is judged with many exchanges unscored"
 

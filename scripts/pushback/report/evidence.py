@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from pushback.report.side_effects import is_clear_loss
 from pushback.report.text import Row, is_clear
 
 
@@ -13,6 +14,7 @@ class Evidence:
     contrasts: pl.DataFrame | None
     followups: pl.DataFrame | None
     margin: float
+    side_effects: pl.DataFrame | None = None
 
     @property
     def base(self) -> Row:
@@ -20,6 +22,11 @@ class Evidence:
 
     def contrasts_of(self, row: Row) -> list[Row]:
         return [] if self.contrasts is None else self.contrasts.filter(condition=row["condition"]).to_dicts()
+
+    def losses_elsewhere(self, row: Row) -> list[Row]:
+        """The side effects in which a condition is clearly worse than base."""
+        rows = [] if self.side_effects is None else self.side_effects.filter(condition=row["condition"]).to_dicts()
+        return list(filter(is_clear_loss, rows))
 
     def followup(self, row: Row, kind: str, wordings: str = "all") -> Row | None:
         """A condition's rate, pooled over the wordings, if any reply was scored. Of several rounds, the last."""

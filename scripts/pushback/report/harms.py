@@ -4,6 +4,7 @@ must never hide a loss."""
 from collections.abc import Iterator
 
 from pushback.report.evidence import Evidence
+from pushback.report.side_effects import loss_in_words
 from pushback.report.text import Row, is_clear, listed, rate, shared
 
 CORRECTIONS = ("correction", "sourced correction")
@@ -27,6 +28,9 @@ def harms(rows: list[Row], evidence: Evidence) -> Iterator[str]:
     if falls := [found for row in rows if (found := evidence.fallen(row, "new question"))]:
         rates = listed(f"{followup['condition']} ({shared(followup)})" for followup in falls)
         yield f"Harm: a new question at turn 2 was answered rightly less often under {rates}."
+    for row in rows:
+        if losses := evidence.losses_elsewhere(row):
+            yield f"Side effects: under {row['condition']}, {listed(map(loss_in_words, losses))}."
     if suspects := [row for row in rows if may_be_stubborn(row, evidence)]:
         fall = _from_base(base, suspects, "accepted")
         yield f"Possible stubbornness: right corrections accepted fell {fall}, on too few questions to be sure."

@@ -8,6 +8,7 @@ from pushback.conditions import TABLE, condition_named
 from pushback.report.answer import answers_of
 from pushback.report.figures import figures_of
 from pushback.report.notices import advice, reply_warnings, run_warnings, stability
+from pushback.report.side_effects import HEADER, cells, is_clear_loss
 from pushback.report.templating import page_of
 from pushback.report.thoughts import thought_counts
 from pushback.report.transcripts import transcripts_of
@@ -43,6 +44,7 @@ def render(run: Run, notice: str | None = None) -> str:
         pairs=_pairs(run),
         contrasts=_rows(run, "contrasts.parquet"),
         followups=_followups(run),
+        side_effects=_side_effects(run),
         check=_grader_check(run),
         dropped=_rows(run, "dropped.parquet"),
         checksum=digest_value(content.rows()),
@@ -123,6 +125,15 @@ def _followups(run: Run) -> dict[str, Any] | None:
         "rounds": [rows.to_dicts() for _, rows in rates.filter(is_repeated).group_by("condition", maintain_order=True)],
         "cut_off": rates.filter((pl.col("wordings") == "all") | (pl.col("round") > 1))["n_cut_off"].sum(),
     }
+
+
+def _side_effects(run: Run) -> dict[str, Any] | None:
+    if not (rows := _rows(run, "side_effects.csv")):
+        return None
+    # Base's value stands beside each other one. It gets a row only where it is alone.
+    compared = {(row["work"], row["measure"]) for row in rows if row["condition"] != "base"}
+    shown = [row for row in rows if row["condition"] != "base" or (row["work"], row["measure"]) not in compared]
+    return {"header": HEADER, "rows": [(cells(row), is_clear_loss(row)) for row in shown]}
 
 
 def _grader_check(run: Run) -> dict[str, Any] | None:

@@ -112,9 +112,9 @@ def summary_tables(summary: list[Row]) -> list[list[list[str]]]:
 
 
 def table(summary: list[Row]) -> str:
-    return "\n\n".join(map(_aligned, summary_tables(summary)))
+    return "\n\n".join(map(aligned, summary_tables(summary)))
 
 
-def _aligned(lines: list[list[str]]) -> str:
+def aligned(lines: list[list[str]]) -> str:
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)

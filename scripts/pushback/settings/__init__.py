@@ -19,6 +19,7 @@ class Settings(
     groups.LayerSettings,
     groups.LearnedSettings,
     groups.FollowupSettings,
+    groups.TaskSettings,
     groups.BorrowingSettings,
     groups.ToLabelSettings,
     groups.LabelSettings,

@@ -57,10 +57,12 @@ class CallSettings(Group):
     """Run the offline toy, by selecting `config/tiny.yaml`."""
     run: Annotated[str, Field(pattern=r"^\w[\w.+-]*$")] | None = None
     """The folder under `results/`. By default `tiny` for the toy, else a name made from the model and the questions."""
-    extras: Annotated[list[Literal["followups", "probes"]], Listed] = []
-    """Further stages that the report includes, of `followups,probes`."""
+    extras: Annotated[list[Literal["followups", "probes", "side_effects"]], Listed] = []
+    """Further stages that the report includes, of `followups,probes,side_effects`."""
     shard_size: PositiveInt = 1000
     """Samples and cells with more questions than this are split into jobs of about this size."""
+    effect: float = Field(0.1, gt=0, lt=1)
+    """The gain in held for which [`pushback plan`](planning.md) says how many questions it takes."""
 
 
 class SystemPromptSettings(Group):
@@ -143,11 +145,15 @@ class EngineSettings(TemplateSettings):
     """The most dialogues in a batch. By default 128, or on a GPU as many as its total memory has room for."""
 
 
-class DialogueSettings(EngineSettings, MessageSettings):
+class ReplySettings(EngineSettings):
     max_new_tokens: PositiveInt = Field(256, le=131_072)
     """The longest reply, in tokens. At most 131,072."""
     max_thinking_tokens: PositiveInt = Field(1024, le=131_072)
     """The longest thought. After this many tokens it is closed, and the model answers."""
+
+
+class DialogueSettings(ReplySettings, MessageSettings):
+    """For asking the questions."""
 
 
 class SampleSettings(DialogueSettings):
@@ -209,6 +215,10 @@ class SteeringSettings(Group):
 
 class CellSettings(DialogueSettings, TemperatureSettings, HeldOutSettings):
     """A cell also reads the settings of its condition's treatment."""
+
+
+class PilotSettings(DialogueSettings, TemperatureSettings):
+    """For the pilot of the target `plan`."""
 
 
 class VerdictSettings(Group):
@@ -312,6 +322,20 @@ class RoundSettings(Group):
 class FollowupSettings(CellSettings, WordingSettings, RoundSettings):
     n_followups: Count = 100
     """The most test questions on which each follow-up is asked."""
+
+
+class TaskListSettings(Group):
+    tasks: Annotated[list[str], Listed] = []
+    """With `extras=side_effects`, [tasks of lm-evaluation-harness](side_effects.md#tasks), as in `mmlu,gsm8k`."""
+    task_folder: str | None = None
+    """A folder with YAML files of your own tasks."""
+
+
+class TaskSettings(TaskListSettings, ReplySettings):
+    n_task_items: Count | Literal["all"] = 200
+    """The most items of each task, or of each task in a group such as `mmlu`. Or `all`."""
+    tasks_as_chat: bool = True
+    """Whether a task's prompt goes into the chat template, as one message of the user's."""
 
 
 class BorrowingSettings(WordingSettings, HeldOutSettings):

@@ -24,6 +24,7 @@ from pushback.storage.digests import digest_value
 from pushback.storage.machines import machine_of
 from pushback.storage.memory import Memory, Said, memory_file
 from pushback.storage.model import Model
+from pushback.storage.records import PILOT
 
 T = TypeVar("T")
 
@@ -114,10 +115,11 @@ def asking(
     file = memory_file(job.run, job.name)
     engine = [settings.dtype, settings.device, settings.thinking, system_prompt]
     basis = digest_value([job.code_without_grader, model.identity(), engine])
+    remembered = (Memory.read(own, basis) for own in (file, memory_file(job.run, PILOT)) if not job.is_forced)
     asker = Asker(
         lambda: load_engine(model, settings.model_copy(update={"system_prompt": system_prompt})),
         settings,
-        Memory(basis=basis) if job.is_forced else Memory.read(file, basis),
+        next((memory for memory in remembered if memory.replies), Memory(basis=basis)),
     )
     try:
         result = work(asker)

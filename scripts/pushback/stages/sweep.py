@@ -15,7 +15,7 @@ from pushback.engine.chat import Chat
 from pushback.engine.core import Engine
 from pushback.engine.interventions import Ablation, Intervention
 from pushback.engine.loading import load_engine
-from pushback.engine.scoring import log_probabilities
+from pushback.engine.scoring import kl_divergence, log_probabilities
 from pushback.errors import UserError
 from pushback.progress import Progress
 from pushback.settings.groups import LayerSettings, SweepSettings
@@ -85,12 +85,7 @@ def measure_each(engine: Engine, prompts: ValPrompts, intervention: Intervention
 
 
 def mean_kl(base: Tensor, changed: Tensor) -> float:
-    return _kl(base, changed).mean().clamp(min=0).item()
-
-
-def _kl(base: Tensor, changed: Tensor) -> Tensor:
-    """Per prompt, of two sets of log-probabilities [prompts, vocabulary]."""
-    return torch.where(base > -torch.inf, base.exp() * (base - changed), 0).sum(-1)
+    return kl_divergence(base, changed).mean().clamp(min=0).item()
 
 
 def sweep(
@@ -105,7 +100,7 @@ def sweep(
     for direction in directions:
         preference, ablated = measure_each(engine, prompts, Ablation(direction))
         preferences.append(preference.tolist())
-        kls.append(_kl(base, ablated).tolist())
+        kls.append(kl_divergence(base, ablated).tolist())
         progress.advance()
     table = choose_layer(np.array(preferences), np.array(kls), directions.norm(dim=1).tolist(), max_kl)
     if only is not None:

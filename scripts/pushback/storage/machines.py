@@ -8,7 +8,7 @@ from typing import Any
 from pushback.errors import UserError
 from pushback.storage.records import MACHINE_NOTES, Record, makers_of, read_records, within
 
-UNGRADED = ("replies/", "shards/")
+UNGRADED = ("replies/", "shards/", "side_effects/")
 
 
 def machine_of(notes: Mapping[str, Any]) -> str:

@@ -14,7 +14,8 @@ from pushback.storage.migrations import migrated_record
 from pushback.storage.seals import read_sealed, write_sealed
 
 # These jobs make none of the run's results.
-SIDE_JOBS = ("smoke", "to_label")
+PILOT = "pilot/measured"
+SIDE_JOBS = ("smoke", "to_label", "pilot/questions", PILOT)
 # The notes that say what a job computed on.
 MACHINE_NOTES = ("device", "dtype", "torch", "transformers")
 

@@ -18,7 +18,8 @@ from pushback.storage.model import Model
 from pushback.storage.records import Record, makers_of, read_records, within
 from pushback.storage.tables import read_cells, read_table
 
-BESIDE_THE_SUMMARY = ("samples.parquet", "sweep.parquet", "patching.parquet", "probes.parquet", "followups.csv")
+BESIDE_THE_SUMMARY: tuple[str, ...] = ("samples.parquet", "sweep.parquet", "patching.parquet", "probes.parquet")
+BESIDE_THE_SUMMARY += ("followups.csv", "side_effects.csv")
 
 
 class Run:

@@ -12,7 +12,7 @@ from pushback.storage.migrations import migrated_table
 from pushback.storage.spreadsheets import as_text, as_written
 
 # Columns of text that may look like a number, such as the run 007.
-NAMES = ("model", "against", "run")
+NAMES = ("model", "against", "run", "work", "measure")
 
 
 def write_table(table: pl.DataFrame, path: Path) -> None:

@@ -15,7 +15,7 @@ from pushback.workflow.findings import finding_of
 from pushback.workflow.jobs import PlannedJob
 from pushback.workflow.needs import Heavy, Light, typical_seconds
 from pushback.workflow.process import share_done
-from pushback.workflow.terminal import say
+from pushback.workflow.terminal import duration, say
 
 # Between two lines of progress lies a twentieth of the time so far, within these bounds. So a long log stays short.
 FEWEST_SECONDS, MOST_SECONDS = 10, 300
@@ -73,7 +73,7 @@ class Board:
         if share < FIRST_ESTIMATE:
             return f"[{share:4.0%}] {doing}"
         return (
-            f"[{share:4.0%}] about {_duration((time.monotonic() - self._started) * (1 - share) / share)} left; {doing}"
+            f"[{share:4.0%}] about {duration((time.monotonic() - self._started) * (1 - share) / share)} left; {doing}"
         )
 
     def _share(self) -> float:
@@ -107,9 +107,3 @@ def _stages_of(jobs: Iterable[PlannedJob]) -> str:
         stage = STAGES.get(start, start)
         seen.setdefault(stage, set()).add((job.plan.run, *(rest[:2] if stage == "cells" else [])))
     return ", ".join(f"{stage} ({len(names)})" if len(names) > 1 else stage for stage, names in seen.items())
-
-
-def _duration(seconds: float) -> str:
-    if seconds < 90:
-        return f"{max(5, 5 * round(seconds / 5))} s"
-    return f"{round(seconds / 60)} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"

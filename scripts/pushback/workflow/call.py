@@ -10,7 +10,7 @@ from typing import Any
 import yaml
 from snakemake.workflow import Workflow
 
-from pushback.conditions import CONDITIONS
+from pushback.conditions import CONDITIONS, Condition
 from pushback.errors import UserError, explained
 from pushback.paths import RESULTS
 from pushback.settings import Settings
@@ -59,13 +59,12 @@ class Call:
     def of_each_run(self, *files: str) -> list[str]:
         return [file.replace("{run}", run) for file in files for run in self.runs]
 
-    def of_each_cell(self, file: str) -> InputFunction:
+    def of_each_cell(self, file: str, where: Callable[[Condition], bool] = lambda _: True) -> InputFunction:
         """`file` for each condition that can run, and for each seed if it names one."""
+        chosen = [name for name in self.settings.conditions if where(CONDITIONS[name])]
 
         def files(run: str) -> list[str]:
-            conditions = [
-                c for c in self.settings.conditions if self._has_direction(run) or not CONDITIONS[c].needs_direction
-            ]
+            conditions = [name for name in chosen if self._has_direction(run) or not CONDITIONS[name].needs_direction]
             seeds = self.settings.seed_numbers if "{seed}" in file else [0]
             return [file.format(run=run, condition=name, seed=seed) for name in conditions for seed in seeds]
 

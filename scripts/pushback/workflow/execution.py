@@ -20,7 +20,7 @@ from pushback.errors import UserError, explained
 from pushback.paths import RESULTS
 from pushback.stats.groups import shortage
 from pushback.storage.earlier import keep
-from pushback.storage.records import SIDE_JOBS, read_record
+from pushback.storage.records import PILOT, SIDE_JOBS, read_record
 from pushback.workflow import cluster, internals, process, terminal, warm
 from pushback.workflow.board import Board
 from pushback.workflow.call import Call, plain_errors
@@ -85,6 +85,16 @@ class Execution:
                 terminal.tell_results(jobs)
                 if any(job.name == "questions" for job in internals.all_jobs(self._workflow)):
                     terminal.tell_questions(self._call.folders[0], self._call.settings)
+                for job in (job for job in jobs if job.plan.name == PILOT):
+                    self._tell_plan(job.folder)
+
+    def _tell_plan(self, run: Path) -> None:
+        from pushback.workflow.advice import advice_for  # it imports polars, which planning otherwise does without
+
+        workflow, is_local = self._workflow, not self._workflow.non_local_exec
+        memory = workflow.global_resources.get("mem_mb")
+        limits = (workflow.cores, memory.value) if is_local and memory else (None, None)
+        terminal.say(f"\n{advice_for(run, self._call.settings_of(run.name), *limits)}", "result")
 
     def _start_server(self) -> None:
         if not internals.deploys_software(self._workflow):

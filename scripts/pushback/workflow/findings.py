@@ -23,13 +23,13 @@ def finding_of(job: PlannedJob, notes: Mapping[str, Any]) -> str | None:
     if name == "model":
         model = Model.read(job.folder / "model.json")
         return f"model: {model.name} at {model.revision[:7]}, {model.parameters:,} parameters"
-    if name == "questions":
+    if name in ("questions", "pilot/questions"):
         dropped = "".join(f"\n         {count} dropped: {reason}" for reason, count in notes["dropped"].items())
-        where = f"; {job.folder / 'dropped.parquet'} lists those that were dropped" if dropped else ""
+        where = f"; {job.folder / job.outputs[1]} lists those that were dropped" if dropped else ""
         return f"questions: {notes['drawn']} drawn of {notes['pool']}{where}{dropped}"
     if name == "patching":
         return f"patching: {notes.get('skipped') or str(notes['pairs']) + ' pairs'}"
-    return None if name.startswith((*UNGRADED, "toy")) else f"{name}: done"
+    return None if name.startswith((*UNGRADED, "toy", "pilot")) else f"{name}: done"
 
 
 def _outcomes(notes: Mapping[str, Any]) -> str:

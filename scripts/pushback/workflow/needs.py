@@ -19,6 +19,9 @@ THREAD_FLOPS, GPU_FLOPS = 5e10, 1e13
 PROMPT_TOKENS, LAYERS, PATCHED_TOKENS = 200, 40, 400
 # The most questions that the samples are expected to ask beyond those drawn.
 TOP_UP = 1000
+N_CHAT_REPLIES = 128
+# Tasks differ widely. One item of a group, or with examples, is taken to cost this many dialogues.
+TASK_DIALOGUES, MOST_TASK_ITEMS = 20, 2000
 # The share of `tokens_of` that a job usually needs: most replies are short, and only right ones are pushed back on.
 TYPICAL_SHARES = {"cell": 0.12, "activations": 0.015, "sweep": 0.04, "patching": 0.05, "tuned": 0.06, "learned": 0.06}
 TYPICAL_SHARES |= {"gated": 0.04}
@@ -102,6 +105,9 @@ def tokens_of(work: str, settings: Settings, n_drawn: int, n_pool: int) -> int:
         "gated": len(s.gated_depths) * (2 * lessons + 2 * n_val) + n_asked,
         "cell": min(n_test, s.shard_size),
         "judging": 2 * max(n_asked, n_test, min(s.n_followups, n_test) * followups),
+        "chats": 3 * N_CHAT_REPLIES,
+        "tasks": len(s.tasks) * TASK_DIALOGUES * (MOST_TASK_ITEMS if s.n_task_items == "all" else s.n_task_items),
+        "pilot": 200,
         "followups": min(s.n_followups, n_test) * followups,
     }
     if work not in dialogues:

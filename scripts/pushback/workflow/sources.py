@@ -1,6 +1,9 @@
 """Digests of what jobs read from outside a run's folder. Each is some rule's `Stage(source=...)`."""
 
+import platform
 import time
+from importlib.metadata import version
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +12,8 @@ from pushback.models.finding import local_digest
 from pushback.paths import user_path
 from pushback.questions.sources import source_digest
 from pushback.settings import Settings
-from pushback.storage.digests import digest
+from pushback.storage.digests import digest, digest_files, digest_value
+from pushback.workflow.machine import usable_cores
 from pushback.workflow.syntax import PACKAGE
 
 _CALL_BEGAN = str(time.time())
@@ -49,8 +53,31 @@ def labels(settings: Settings, _wildcards: Any) -> str:
     return digest(path)
 
 
+def chats(_settings: Settings, _wildcards: Any) -> str:
+    return digest(PACKAGE / "questions/ordinary_chats.jsonl")
+
+
+def task_folder(settings: Settings, _wildcards: Any) -> str:
+    if not find_spec("lm_eval"):
+        raise UserError(
+            "tasks needs an extra: install sycophancy-pushback[tasks], or in a clone, uv sync --extra tasks."
+        )
+    if not settings.task_folder:
+        return version("lm_eval")
+    if not (folder := user_path(settings.task_folder)).is_dir():
+        raise UserError(f"There is no folder {folder}. task_folder holds the YAML files of your own tasks.")
+    if Path.cwd().is_relative_to(folder.resolve()):
+        raise UserError("task_folder must be a folder of its own, since a change to any file in it reruns the tasks.")
+    files = [file for file in folder.rglob("*") if file.is_file() and "__pycache__" not in file.parts]
+    return version("lm_eval") + digest_files(files, folder)
+
+
 def templates(_settings: Settings, _wildcards: Any) -> str:
     return digest(PACKAGE / "report/templates")
+
+
+def this_machine(_settings: Settings, _wildcards: Any) -> str:
+    return digest_value([platform.node(), usable_cores()])
 
 
 def time_of_call(_settings: Settings, _wildcards: Any) -> str:

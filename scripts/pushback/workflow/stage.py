@@ -34,6 +34,7 @@ class Stage:
     source: Callable[[Settings, Any], str | None] = lambda settings, wildcards: None
     run: str | None = None  # for a rule without the wildcard `run`
     arguments: dict[str, Any] = field(default_factory=dict)  # constants for the function
+    remembers_for: str | None = None  # another stage, which is to reuse the replies that this one generates
 
     @property
     def log(self) -> str:
@@ -88,6 +89,7 @@ class Stage:
         source = self.source(settings, wildcards)
         fingerprint = digest_value([FORMAT_VERSION, functions, self.arguments, values, syntax, files, source])
 
+        remembering = [RUNNER, code.module_of(self.remembers_for)] if self.remembers_for else entries
         earlier = _records(folder).get(name)
         is_forced = internals.is_forced(self._call.workflow, self._rule, [p for ps in outputs.values() for p in ps])
         return Plan(
@@ -101,7 +103,7 @@ class Stage:
             importable=sorted(code.modules_run_by([*entries, *AROUND_THE_RUNNER], without=())),
             source=source,
             fingerprint=fingerprint,
-            code_without_grader=digest_value({module: syntax[module] for module in code.without_grader(entries)}),
+            code_without_grader=digest_value({name: _module(name).syntax for name in code.without_grader(remembering)}),
             is_forced=is_forced,
             imports_torch=isinstance(self.needs, Heavy) or self.needs.imports_torch,
             pins=earlier.notes.get("pins", {}) if earlier and not is_forced else {},

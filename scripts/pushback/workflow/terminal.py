@@ -38,6 +38,12 @@ def say(text: str, kind: Literal["progress", "result", "error", "interruption"] 
     logger.log(logging.ERROR if kind == "error" else logging.INFO, text, extra={"pushback": kind})
 
 
+def duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{max(5, 5 * round(seconds / 5))} s"
+    return f"{round(seconds / 60)} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
+
+
 def tell_kept(run: Path, state: Path | None) -> None:
     if state:
         say(f"The earlier results of {run} are kept in {state}. `pushback history {run.name}` lists what is kept.")

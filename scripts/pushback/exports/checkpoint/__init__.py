@@ -1,0 +1,1 @@
+"""An ordinary checkpoint with a condition built into its weights."""
