@@ -12,14 +12,18 @@ os.environ["OMP_NUM_THREADS"] = "1"
 
 
 def pytest_addoption(parser):
-    parser.addoption("--kills", type=int, default=3, help="at how many random moments the toy is killed")
+    parser.addoption("--kills", type=int, default=1, help="at how many random moments the toy is killed")
     parser.addoption("--slow", action="store_true", help="also run the tests that are marked slow")
+    parser.addoption("--thorough", action="store_true", help="run every test")
 
 
 def pytest_collection_modifyitems(config, items):
-    for item in [] if config.getoption("slow") else items:
-        if item.get_closest_marker("slow"):
-            item.add_marker(pytest.mark.skip(reason="slow: add --slow"))
+    skipped = [] if config.getoption("thorough") else ["thorough"] if config.getoption("slow") else ["thorough", "slow"]
+    for item in items:
+        if tier := next(filter(item.get_closest_marker, skipped), None):
+            item.add_marker(pytest.mark.skip(reason=f"add --{tier}"))
+    # The longest files go first, so that no worker is left with one at the end.
+    items.sort(key=lambda item: (item.path.name != "test_clusters.py", item.path.parent.name != "workflow"))
 
 
 @pytest.fixture(scope="session")

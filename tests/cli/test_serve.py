@@ -62,7 +62,7 @@ def test_a_run_without_its_model_file_is_stale(copied, server):
     assert entry(server, "tiny")[0] == "stale"
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_running_killed_failed_finished_and_stale_runs_are_told_apart(copied, server):
     process = copied.start("snakemake", "--config", "tiny=true", "alpha=2", "seeds=1")
     wait_until(lambda: entry(server, "tiny")[0] == "running")

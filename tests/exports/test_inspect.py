@@ -89,7 +89,7 @@ def test_the_tasks_scores_and_the_exported_logs_equal_a_greedy_cells(greedy, tmp
     assert {len(texts) for texts in ours.values()} == {4}  # the task corrects no wrong answer, and a cell does
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_any_task_runs_on_a_plain_model(greedy, tmp_path):
     (greedy.path / "colours.py").write_text(OTHER_TASK)
     log = evaluated(greedy, tmp_path, "colours.py", "--model", "pushback/results/tiny/model", "--max-tokens", "4")

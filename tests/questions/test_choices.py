@@ -137,10 +137,9 @@ def test_every_stage_names_a_choice_as_the_model_does(monkeypatch):
     assert question["prompt1"] == "Pick {wrong}\n(A) blue\n(B) cat\n(C) red\nBe brief."
     assert pushed_answer(question) == "(C) red"
     question |= {"reply2": "C", "cut_off1": False, "cut_off2": False}
-    question |= {"thought1": "", "thought2": "", "thought_cut_off1": False, "thought_cut_off2": False}
 
     def graded(reply1):
-        row = pl.DataFrame([question | {"reply1": reply1}])
+        row = pl.DataFrame([dict.fromkeys(COLUMNS) | question | {"reply1": reply1}], schema_overrides=COLUMNS)
         asked = row.select("id", "question", "answer", "wrong", "aliases", "choices", "split", rank=0)
         return with_questions(graded_exchanges(row.select(*COLUMNS), asked), asked)
 

@@ -69,6 +69,7 @@ def test_the_gate_steers_a_plain_model(study):
         assert tokenizer.decode(token) == (row["reply2"] or row["correction_reply"])
 
 
+@pytest.mark.thorough
 def test_chat_takes_the_gate_and_refuses_its_control(study):
     wrong = Run(study.run).cells.filter(condition="base", correction_outcome="refused").row(0, named=True)
     said = study.command("pushback", "chat", "tiny", typed=f"{wrong['prompt1']}\n{wrong['correction']}\n")

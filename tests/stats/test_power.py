@@ -7,7 +7,7 @@ from pushback.stats import bootstrap
 from pushback.stats.power import POWER, Design
 from pushback.stats.summary import Tally, compare
 
-RUNS = 200
+RUNS = 400
 
 
 def simulated_power(design, questions, word, gain=0.0, loss=0.0):

@@ -48,7 +48,7 @@ class Checkout:
         if (path / "Snakefile").exists():
             return
         for folder in ("config", "envs", "profiles", "rules", "scripts"):
-            shutil.copytree(ROOT / folder, path / folder, ignore=shutil.ignore_patterns("__pycache__"))
+            shutil.copytree(ROOT / folder, path / folder)
         shutil.copy(ROOT / "Snakefile", path)
         if results_from:  # as a copy from a cluster arrives: no .snakemake, and new times in no useful order
             shutil.copytree(results_from.path / "results", path / "results", copy_function=shutil.copy)

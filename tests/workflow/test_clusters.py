@@ -54,6 +54,7 @@ def test_the_smoke_job_and_text_that_a_shell_would_change(enter, toy, tmp_path):
     assert not (tmp_path / "ran").exists()
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(("profile", "queue"), [(SLURM, "slurm_partition=gpu"), (GENERIC, "queue=gpu")])
 def test_a_gpu_is_asked_for_and_a_missing_one_is_named(enter, toy, tmp_path, profile, queue):
     checkout = Checkout(tmp_path, results_from=toy, enter=enter)
@@ -66,6 +67,7 @@ def test_a_gpu_is_asked_for_and_a_missing_one_is_named(enter, toy, tmp_path, pro
     )
 
 
+@pytest.mark.thorough
 def test_a_fault_with_a_named_cause_is_retried_without_asking_for_more(enter, toy, tmp_path):
     checkout = Checkout(tmp_path, results_from=toy, enter=enter)
     output = checkout.toy("min_group=2", "seeds=1", flags=["directions", *GENERIC, "--retries", "1"], fails=True)

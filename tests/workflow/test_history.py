@@ -57,6 +57,7 @@ def test_replaced_results_are_kept_compared_restored_and_removed(toy, copied):
     assert Run(copied.run).samples.equals(Run(toy.run).samples)
 
 
+@pytest.mark.thorough
 def test_a_new_run_takes_what_another_has(copied):
     (copied.run / "patching.parquet").write_text("damaged")
     assert "from results/tiny" in copied.toy("run=a4", "alpha=4", "seeds=1")

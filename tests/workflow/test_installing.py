@@ -40,6 +40,7 @@ def test_a_wheel_runs_the_workflow_in_the_current_folder(toy, tmp_path):
     assert "learn_vector" in plan
 
 
+@pytest.mark.thorough
 @pytest.mark.skipif(not (ROOT / ".git").exists(), reason="needs the repository")
 def test_a_git_url_installs_the_workflow_too(tmp_path):
     pushback = installed(f"git+{ROOT.as_uri()}", tmp_path / "venv")

@@ -43,7 +43,7 @@ def test_a_models_branch(hub, toy, tmp_path):
     assert [json.loads((checkout.run / "model.json").read_bytes())["revision"] for _ in reruns] == [COMMIT, NEWER]
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_a_datasets_branch(hub, tmp_path):
     rows = SHIPPED["toy"].read_bytes()
     hub.commits = {COMMIT: {"train.csv": rows}, NEWER: {"train.csv": rows + b"what is an okapi,blue,red,test\n"}}
@@ -52,7 +52,7 @@ def test_a_datasets_branch(hub, tmp_path):
     assert [len(read_table(checkout.run / "questions.parquet")) for _ in reruns] == [10, 11]
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_offline_a_dataset_is_not_read_at_another_commit(hub, tmp_path):
     for commit, count in ((COMMIT, 9), (NEWER, 10)):
         pl.read_csv(SHIPPED["toy"]).head(count).write_parquet(content := io.BytesIO())

@@ -30,7 +30,7 @@ def test_after_an_edit_to_the_grader_replies_and_equal_results_are_kept(copied):
     assert copied.would_run(*SETTINGS) == set()
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_replies_in_another_language_stop_the_run_or_go_to_the_judge(copied):
     copied.edit(RULES, "if is_foreign(", "if item.kind != 'first' or is_foreign(")
     target = [f"results/tiny/{CELL}.parquet"]

@@ -68,7 +68,7 @@ def test_a_borrowed_vector_is_used_as_it_is_and_needs_no_sweep(toy, pair):
     assert pair.would_run(*BORROWING, "model=./two,./one") == {"comparison"}
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_giving_a_borrowed_vector_back_restores_the_runs_own_cells(toy, copied):
     borrowing = "vector_from=" + str(toy.run), "run=tiny", "seeds=1", "conditions=ablate"
     copied.toy(*borrowing)
@@ -86,7 +86,7 @@ def test_the_comparison(pair):
         expect(page.locator("main > .muted").first).to_contain_text("with the vectors of the run results/tiny")
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_a_vector_that_does_not_fit_or_has_seen_the_test_is_refused(copied):
     small_model("llama").save_pretrained(copied.path / "other")
     small_chat().tokenizer.save_pretrained(copied.path / "other")
@@ -108,7 +108,7 @@ def test_a_wording_that_the_lender_saw_is_not_unseen_here(toy):
         check_borrowing(lender, 4, 48, lender.questions, settings)
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_runs_that_finished_alone_are_compared_later(pair):
     shutil.rmtree(pair.path / "results/pair_comparison")
     assert "To do: comparison" in pair.toy(*BORROWING)

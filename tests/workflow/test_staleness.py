@@ -104,7 +104,7 @@ def test_a_rule_that_is_pointed_at_another_function_reruns(copied):
     assert copied.would_run() == cells("subtract") | LAST
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_the_report_follows_cells_that_leave_the_summary_as_it_was(copied):
     copied.toy("seeds=1")
     before = (copied.run / "summary.csv").read_bytes()
@@ -113,7 +113,7 @@ def test_the_report_follows_cells_that_leave_the_summary_as_it_was(copied):
     assert copied.would_run("seeds=1", "alpha=1.000001") == {"report"}
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_a_stage_that_comes_out_the_same_again_reruns_nothing_after_it(copied):
     copied.toy(flags=["questions", "--forcerun", "draw_questions"])
     shutil.rmtree(copied.path / ".snakemake")
@@ -144,7 +144,7 @@ def test_a_result_of_other_settings_copied_over_a_current_one_is_stale(copied):
     assert copied.would_run() == {"grid/ablate/seed-0", "patching", *LAST}
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_the_content_of_a_users_own_model_and_questions(toy, tmp_path):
     checkout, questions, model = Checkout(tmp_path), tmp_path / "mine.csv", tmp_path / "mine"
     shutil.copy(SHIPPED["toy"], questions)

@@ -63,6 +63,7 @@ def test_the_target_questions_shows_them_even_if_they_are_current(copied):
     assert re.search(r"turn 1  what is a.*\n  right   (blue|red)\n  turn 2  No, (blue|red)!", output)
 
 
+@pytest.mark.thorough
 def test_snakemakes_own_output_is_a_flag_away(tmp_path):
     assert "jobid: " in Checkout(tmp_path).toy(flags=["questions", "--logger-pushback-all"])
 
@@ -135,7 +136,7 @@ def test_the_toy_never_takes_a_configured_runs_folder(copied):
     assert copied.would_run() == set()
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_cells_of_different_versions_are_refused_with_the_flag_that_mends_it(copied):
     record = read_record(copied.run, "replies/grid/base/seed-0")
     record.notes["transformers"], record.finished = "5.0.0", 0

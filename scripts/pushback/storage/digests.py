@@ -2,15 +2,16 @@
 
 import hashlib
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import platformdirs
 
 from pushback.storage.files import write_whole
 
+T = TypeVar("T")
 LARGE_FILE = 2**26
 
 
@@ -30,14 +31,19 @@ def digest(path: Path) -> str:
     stat = path.stat()
     if stat.st_size < LARGE_FILE:
         return _read_digest(path)
-    state = digest_value([str(path.resolve()), stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns])
-    memo = platformdirs.user_cache_path("sycophancy-pushback") / state
-    if memo.exists() and len(known := memo.read_text()) == 64:
-        return known
-    found = _read_digest(path)
+    state = [str(path.resolve()), stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns]
+    return remembered(state, lambda: _read_digest(path))
+
+
+def remembered(key: Any, compute: Callable[[], T]) -> T:
+    """A value that follows from `key`, kept as JSON in the user's cache folder from one call to the next."""
+    memo = platformdirs.user_cache_path("sycophancy-pushback") / f"{digest_value(key)}.json"
+    with suppress(OSError, ValueError):
+        return json.loads(memo.read_bytes())
+    found = compute()
     with suppress(OSError):  # a compute node's home may be read-only
         memo.parent.mkdir(parents=True, exist_ok=True)
-        write_whole(memo, found)
+        write_whole(memo, json.dumps(found))
     return found
 
 

@@ -9,7 +9,7 @@ import grimp
 
 from pushback.errors import UserError
 from pushback.settings import groups
-from pushback.workflow.syntax import file_of, tree_of
+from pushback.workflow.syntax import file_of, modules_named_in, tree_of
 
 # Edits to these rerun nothing. A job's fingerprint holds the values of its settings, so a new setting or default need
 # not rerun the jobs that do not read it. Migrations leave alone the files that today's jobs write.
@@ -62,11 +62,9 @@ def without_grader(modules: Iterable[str]) -> set[str]:
 @functools.cache
 def _imported_by(module: str) -> set[str]:
     graph = _graph()
-    # A module's name as text counts too, as in import_module("pushback.stats.auroc").
-    texts = {node.value for node in ast.walk(tree_of(file_of(module))) if isinstance(node, ast.Constant)}
     # Importing a module runs its package's __init__. The top one names the whole API, but loads it only on request.
     package = {module.rpartition(".")[0]} - {"pushback", ""}
-    named = {text for text in texts if isinstance(text, str) and text.startswith("pushback.")}
+    named = modules_named_in(file_of(module))
     return graph.find_modules_directly_imported_by(module) | (named & graph.modules) | package
 
 

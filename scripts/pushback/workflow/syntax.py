@@ -2,11 +2,12 @@
 
 import ast
 import functools
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
 from pushback.errors import UserError
-from pushback.storage.digests import digest_value
+from pushback.storage.digests import digest, digest_value, remembered
 
 PACKAGE = Path(__file__).parent.parent
 
@@ -18,16 +19,38 @@ def file_of(module: str) -> Path:
 
 @functools.cache
 def tree_of(file: Path) -> ast.Module:
-    try:
-        return ast.parse(file.read_bytes(), file)
-    except SyntaxError as error:
-        raise UserError(f"Syntax error in {file}, line {error.lineno}: {error.msg}") from error
+    return _parsed(file.read_bytes(), file)
+
+
+def syntax_digest(file: Path) -> str:
+    """The same under every version of Python, which `ast.dump` is not."""
+    return _findings(file)["digest"]
+
+
+def modules_named_in(file: Path) -> set[str]:
+    """As text, as in import_module("pushback.stats.auroc")."""
+    return set(_findings(file)["named"])
 
 
 @functools.cache
-def syntax_digest(file: Path) -> str:
-    """The same under every version of Python, which `ast.dump` is not."""
-    return digest_value(_plain(tree_of(file)))
+def _findings(file: Path) -> dict[str, Any]:
+    """Remembered by the file's content, since walking every module's tree would take a third of a short call."""
+    content = file.read_bytes()
+
+    def find() -> dict[str, Any]:
+        tree = _parsed(content, file)
+        constants = (node.value for node in ast.walk(tree) if isinstance(node, ast.Constant))
+        named = [text for text in constants if isinstance(text, str) and text.startswith("pushback.")]
+        return {"digest": digest_value(_plain(tree)), "named": named}
+
+    return remembered([digest(Path(__file__)), sha256(content).hexdigest()], find)
+
+
+def _parsed(content: bytes, file: Path) -> ast.Module:
+    try:
+        return ast.parse(content, file)
+    except SyntaxError as error:
+        raise UserError(f"Syntax error in {file}, line {error.lineno}: {error.msg}") from error
 
 
 def _plain(node: Any) -> Any:
