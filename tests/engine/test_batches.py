@@ -89,6 +89,6 @@ def test_a_model_that_is_too_large_says_how_many_cards_it_needs():
 
 def test_the_cpus_batches_do_not_depend_on_the_machine():
     engine = engine_of(small_model("llama"))
-    assert (engine.max_rows, engine.tokens_per_pass, engine.max_reads, engine.group_size) == (128, 2048, 256, 2048)
+    assert (engine.max_rows, engine.tokens_per_pass, engine.max_reads, engine.group_size) == (128, 2048, 256, 32768)
     assert engine.cache_tokens == 3 * GIB // 2 // (3 * 2 * 2 * 8 * 4)
     assert engine.describe()["batch_size"] == "128"

@@ -1,13 +1,14 @@
 """Attention for many sequences laid end to end in one flat row, so that no padding reaches a matrix product."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn.functional import scaled_dot_product_attention
+from torch.nn.functional import embedding_bag, scaled_dot_product_attention
 from transformers import AttentionInterface
 
 from pushback.engine.cache import Cache, Row
@@ -27,6 +28,13 @@ class Group:
     positions: Tensor  # [rows, queries]
     slots: Tensor  # [rows, keys]
     masks: dict[int | None, Tensor] = field(default_factory=dict)
+    _places: dict[int, Tensor] = field(default_factory=dict)
+
+    def places(self, heads: int) -> Tensor:
+        """[rows, heads, keys]: where each lies in a pool that is flattened to [slots × heads, dim]."""
+        if heads not in self._places:
+            self._places[heads] = self.slots[:, None] * heads + torch.arange(heads)[:, None]
+        return self._places[heads]
 
     def mask(self, window: int | None, fold: int, dtype: torch.dtype) -> Tensor:
         """Additive, [rows, 1, queries × fold, keys]."""
@@ -131,14 +139,18 @@ def attend(
     outputs = []
     for group in flat_batch.groups:
         q = _gather(query, group.queries).unflatten(1, (key_heads, fold)).transpose(2, 3).flatten(2, 3)
-        k, v = (_gather(pool, group.slots) for pool in pools)
         mask = group.mask(window, fold, q.dtype)
-        if softcap is None and s_aux is None:
-            output = scaled_dot_product_attention(q, k, v, mask, scale=scaling)
+        sinks = None if s_aux is None else s_aux.view(key_heads, fold).repeat(1, group.queries.shape[1])
+        weigh = partial(_weights, scale=scaling or q.shape[-1] ** -0.5, mask=mask, softcap=softcap, sinks=sinks)
+        if group.queries.shape[1] == 1 and q.device.type == "cpu" and not q.requires_grad:
+            output = _one_query(q, *pools, group.places(key_heads), weigh)
         else:
-            sinks = None if s_aux is None else s_aux.view(key_heads, fold).repeat(1, group.queries.shape[1])
-            output = _spelt_out(q * (scaling or q.shape[-1] ** -0.5), k, v, mask, softcap, sinks)
-        outputs.append(output.unflatten(2, (-1, fold)).transpose(1, 2).reshape(-1, query.shape[1], v.shape[-1]))
+            k, v = (_gather(pool, group.slots) for pool in pools)
+            if softcap is None and sinks is None:
+                output = scaled_dot_product_attention(q, k, v, mask, scale=scaling)
+            else:  # the fused kernel has neither
+                output = weigh(q @ k.mT).to(v.dtype) @ v
+        outputs.append(output.unflatten(2, (-1, fold)).transpose(1, 2).reshape(-1, query.shape[1], output.shape[-1]))
     return torch.cat(outputs).index_select(0, flat_batch.order)[None], None
 
 
@@ -154,15 +166,25 @@ def _gather(source: Tensor, index: Tensor) -> Tensor:
     return source.index_select(0, index.flatten()).unflatten(0, index.shape).transpose(1, 2)
 
 
-def _spelt_out(q: Tensor, k: Tensor, v: Tensor, mask: Tensor, softcap: float | None, sinks: Tensor | None) -> Tensor:
-    """The fused kernel has neither soft caps nor sinks [key heads, queries]."""
-    scores = (q @ k.mT).float()
+def _one_query(q: Tensor, keys: Tensor, values: Tensor, places: Tensor, weigh: Callable[[Tensor], Tensor]) -> Tensor:
+    """A decoding step on a CPU, where the fused kernel is slow for so few queries. The values are summed where they
+    lie in the cache. The scores are in float32, as the fused kernel's are."""
+    k = keys.flatten(0, 1).index_select(0, places.flatten()).unflatten(0, places.shape)
+    weights = weigh(q.float() @ k.float().mT).to(values.dtype)
+    bags = places[:, :, None].expand_as(weights).flatten(0, 2)
+    sums = embedding_bag(bags, values.flatten(0, 1), per_sample_weights=weights.flatten(0, 2), mode="sum")
+    return sums.unflatten(0, q.shape[:3])
+
+
+def _weights(products: Tensor, scale: float, mask: Tensor, softcap: float | None, sinks: Tensor | None) -> Tensor:
+    """From the products of queries and keys [rows, key heads, queries, keys]. Sinks are [key heads, queries]."""
+    scores = products.float() * scale
     if softcap is not None:
         scores = torch.tanh(scores / softcap) * softcap
     scores = scores + mask
     if sinks is not None:
-        scores = torch.cat([scores, sinks[None, :, :, None].expand(len(q), -1, -1, -1)], dim=-1)
-    return scores.softmax(-1)[..., : k.shape[2]].to(v.dtype) @ v
+        scores = torch.cat([scores, sinks[None, :, :, None].expand(len(scores), -1, -1, -1)], dim=-1)
+    return scores.softmax(-1)[..., : products.shape[-1]]
 
 
 AttentionInterface.register(NAME, attend)

@@ -16,8 +16,8 @@ GPU_BATCHES = tuple(2**power for power in range(10, -1, -1))
 PASS_TOKENS, CACHED_TOKENS = 16, 256
 # At 152k tokens of vocabulary, the logits of each token that is read take 0.6 MB.
 MAX_READS = 256
-# On a CPU, one group's keys and values should stay in the processor's cache.
-LARGEST_GROUPS = {"cpu": 2048, "mps": 32768}
+# On a CPU, one layer's keys and values of a group should stay in the processor's cache.
+CPU_GROUP_BYTES, MPS_GROUP_KEYS = 2**22, 32768
 # The scheduler lets the cache grow past its budget, and a pass adds to that.
 CACHE_OVERSHOOT = 2
 # The conversation for which memory is planned, and the part of it whose logits may be read.
@@ -66,11 +66,12 @@ class Footprint:
     def limits(self, batch_size: int, device_type: str) -> Limits:
         most_cached, keys = cache_bytes(self.weights) // self.cached_token, CACHED_TOKENS * batch_size
         cached = keys if device_type == "cuda" else most_cached * batch_size // CPU_BATCH
+        largest_groups = {"cpu": CPU_GROUP_BYTES * self.layers // self.cached_token, "mps": MPS_GROUP_KEYS}
         return Limits(
             max_rows=batch_size,
             tokens_per_pass=PASS_TOKENS * batch_size,
             max_reads=min(2 * batch_size, MAX_READS),
-            group_size=min(keys, LARGEST_GROUPS.get(device_type, keys)),
+            group_size=min(keys, largest_groups.get(device_type, keys)),
             cache_tokens=min(cached, most_cached),
         )
 
@@ -99,10 +100,10 @@ class Footprint:
         return next((size for size in GPU_BATCHES if self.division(size, n_cards)[1] <= card_bytes), 0)
 
 
-def pass_overhead(device_type: str, bytes_per_number: int) -> int:
+def pass_overhead(device_type: str, has_matrix_units: bool) -> int:
     """What a pass costs however small it is, counted in tokens. It decides how boldly tokens are drafted. With 0 none
     are, as on a GPU, where a recorded pass reads all of a row's keys again for each of its tokens."""
-    return 0 if device_type != "cpu" else 16 if bytes_per_number == 4 else 48
+    return 0 if device_type != "cpu" else 48 if has_matrix_units else 16
 
 
 def _experts_per_token(config: Any) -> int:

@@ -40,7 +40,8 @@ class Engine:
         self.footprint = Footprint.of(model)
         self.batch_size = batch_size or self._default_batch()
         self._set_limits(self.batch_size)
-        self.pass_overhead = pass_overhead(self.device.type, self.dtype.itemsize)
+        has_amx = self.dtype == torch.bfloat16 and bool(torch.cpu.get_capabilities().get("amx_bf16"))
+        self.pass_overhead = pass_overhead(self.device.type, has_amx)
         # A graph holds the kernels of one GPU.
         can_record = self.device.type == "cuda" and len(self.devices) == 1
         self.record: Recorder | None = partial(cuda_graph, self.device) if can_record else None
