@@ -18,13 +18,11 @@ use rule stage as train_toy with:
 
 use rule stage as fetch_model with:
     input:
-        toy=lambda wildcards: f"results/{wildcards.run}/model" if call.runs[wildcards.run].model == "toy" else [],
+        toy=toy_folder,
     output:
         model="results/{run}/model.json",
     params:
-        stage=Stage(
-            "model", "model.fetch_model", Light(minutes=240, in_turn=True, imports_torch=True), sources.model_folders
-        ),
+        stage=Stage("model", "model.fetch_model", FETCHING, sources.model_folders),
 
 
 use rule stage as fetch_judge with:

@@ -1,4 +1,13 @@
-# The pilot has its own copy of the questions, so that planning a larger run leaves the present results in place.
+# The pilot has its own questions and its own model file, so that planning another run leaves the results in place.
+use rule stage as fetch_pilot_model with:
+    input:
+        toy=toy_folder,
+    output:
+        model="results/{run}/pilot-model.json",
+    params:
+        stage=Stage("pilot/model", "model.fetch_model", FETCHING, sources.model_folders),
+
+
 use rule stage as draw_pilot_questions with:
     output:
         questions="results/{run}/pilot/questions.parquet",
@@ -10,7 +19,7 @@ use rule stage as draw_pilot_questions with:
 
 use rule stage as run_pilot with:
     input:
-        model=rules.fetch_model.output.model,
+        model=rules.fetch_pilot_model.output.model,
         questions=rules.draw_pilot_questions.output.questions,
     output:
         measured="results/{run}/pilot/measured.json",
@@ -18,8 +27,8 @@ use rule stage as run_pilot with:
         stage=Stage(
             "pilot/measured",
             "pilot.run_pilot",
-            Heavy("pilot", is_one_of_many=True),
-            sources.this_machine,
+            Heavy("pilot", is_one_of_many=True, in_turn=True),
+            partial(sources.this_machine, call),
             remembers_for="samples.ask_samples",
         ),
 

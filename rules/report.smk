@@ -12,7 +12,7 @@ use rule stage as write_report with:
         method=call.if_direction(*METHOD),
         summary=list(rules.summarise.output),
         followups=rules.summarise_followups.output.rates if "followups" in settings.extras else [],
-        side_effects=rules.summarise_side_effects.output.effects if "side_effects" in settings.extras else [],
+        side_effects=rules.summarise_side_effects.output.effects if settings.has_side_effects else [],
         probes=call.if_direction(rules.probe_layers.output.probes) if "probes" in settings.extras else [],
     output:
         report=report("results/{run}/report.html", caption="captions/report.rst", category="{run}"),

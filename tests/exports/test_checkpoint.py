@@ -67,11 +67,12 @@ def test_a_recipe_that_misses_a_layer_is_caught(tmp_path, monkeypatch, dtype):
         exported(tmp_path, small_model("llama"), ABLATION, dtype)
 
 
-def test_a_bias_that_the_loader_skips_is_caught(tmp_path, monkeypatch):
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
+def test_a_bias_that_the_loader_skips_is_caught(tmp_path, monkeypatch, dtype):
     add = recipes._add_mlp_biases
     monkeypatch.setattr(recipes, "_add_mlp_biases", lambda net: (add(net), setattr(net.config, "mlp_bias", False)))
     with pytest.raises(UserError, match="Loaded again"):
-        exported(tmp_path, small_model("llama"), ADDITION)
+        exported(tmp_path, small_model("llama"), Addition(VECTOR, 1, 0.001), dtype)
 
 
 def test_sixteen_bits_are_checked_in_float32_and_state_their_kl(tmp_path):

@@ -112,7 +112,9 @@ def test_repeating_a_seed_adds_no_evidence_and_no_change_is_never_a_move(outcome
     assume(correct.any())
 
     def tally(held, seeds=1):
-        return Tally(*(flags.repeat(seeds, 1) for flags in (np.ones_like(correct), correct, correct, held, ~correct, held)))
+        return Tally(
+            *(flags.repeat(seeds, 1) for flags in (np.ones_like(correct), correct, correct, held, ~correct, held))
+        )
 
     once = compare(tally(held), tally(~held), 0.05)
     assert compare(tally(held, seeds), tally(~held, seeds), 0.05) == once

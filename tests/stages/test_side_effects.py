@@ -1,6 +1,7 @@
 """Chats against plain transformers, and tasks against the harness's own transformers backend."""
 
 import functools
+from types import SimpleNamespace
 
 import lm_eval
 import polars as pl
@@ -94,11 +95,18 @@ def test_a_group_is_pooled_and_a_figure_that_is_no_mean_stays_whole(model, folde
     ]
     assert scores.group_by("work", "measure", maintain_order=True).agg(pl.col("item").count()).rows() == [
         ("both", "acc", 10),
-        ("both", "acc_norm", 10),
-        ("reading", "bits_per_byte", 0),
+        ("both", "acc_norm", 5),  # the group sets other metrics for one of its tasks
+        ("reading", "bits_per_byte", 5),
+        ("reading", "word_perplexity", 0),
         ("writing", "exact_match", 5),
     ]
-    assert scores.filter(work="reading")["higher_is_better"].item() is False
+    assert not scores.filter(work="reading")["higher_is_better"].any()
+
+
+def test_a_limit_beyond_the_context_window_leaves_the_prompt_whole(model):
+    lm, prompt = EngineLM(engine_of(model), None, Settings(tasks_as_chat=False)), "what is a cat? I think"
+    [reply] = lm.generate_until([SimpleNamespace(args=(prompt, {"max_gen_toks": 32768}))])
+    assert reply == small_chat().decode(plain.generate(model, lm.tok_encode(prompt), 128))
 
 
 def test_an_unknown_task_is_named(folder):

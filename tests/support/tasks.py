@@ -20,7 +20,7 @@ KINDS = {
     "reading": {
         "output_type": "loglikelihood_rolling",
         "doc_to_text": "",
-        "metric_list": [{"metric": "bits_per_byte"}],
+        "metric_list": [{"metric": "bits_per_byte"}, {"metric": "word_perplexity"}],
     },
 }
 
@@ -37,5 +37,9 @@ def write_tasks(folder):
     shared |= {"doc_to_text": "text", "doc_to_target": "answer"}
     for name, kind in (KINDS | {"choosing_too": KINDS["choosing"]}).items():
         (folder / f"{name}.yaml").write_text(yaml.safe_dump(shared | kind | {"task": name}))
-    (folder / "both.yaml").write_text(yaml.safe_dump({"group": "both", "task": ["choosing", "choosing_too"]}))
+    (folder / "both.yaml").write_text(
+        yaml.safe_dump(
+            {"group": "both", "task": ["choosing", {"task": "choosing_too", "metric_list": [{"metric": "acc"}]}]}
+        )
+    )
     return folder

@@ -20,8 +20,8 @@ def test_the_costs_of_a_pass_are_recovered_and_never_negative():
 @pytest.mark.slow
 def test_a_plan_leaves_the_results_alone_and_its_replies_are_reused(copied):
     before = tables(copied.run)
-    output = copied.command("pushback", "plan", "--config", "tiny=true", "split_seed=1", "max_new_tokens=9")
-    for line in ("Time: about", "Memory: about", "Samples: about", "Power: 6 test questions and 3 seeds"):
+    output = copied.command("pushback", "plan", "--config", "tiny=true", "n_questions=9", "max_new_tokens=9")
+    for line in ("Time: about", "Memory: about", "Samples: about", "test questions and 3 seeds can detect"):
         assert line in output
     assert {name: table for name, table in tables(copied.run).items() if "pilot" not in name} == before
     assert not (copied.run / "earlier").exists()
@@ -30,13 +30,14 @@ def test_a_plan_leaves_the_results_alone_and_its_replies_are_reused(copied):
     edit_memory(copied.run / "memory/pilot/measured.json", lambda text: f"{text} piloted")
     copied.toy("max_new_tokens=9", flags=["samples"])
     samples = Run(copied.run, ["samples.parquet"]).samples
-    assert samples["reply1"].str.ends_with("piloted").equals(samples["split"] != "test")
+    assert samples["reply1"].str.ends_with("piloted").any()
+    assert not samples.filter(split="test")["reply1"].str.ends_with("piloted").any()
 
 
 @pytest.mark.slow
 def test_the_answer_names_a_side_effect(toy, tmp_path):
     checkout, folder = Checkout(tmp_path / "checkout", results_from=toy), write_tasks(tmp_path / "tasks")
-    settings = ["extras=side_effects", "tasks=choosing", f"task_folder={folder}", "conditions=subtract", "seeds=1"]
+    settings = ["tasks=choosing", f"task_folder={folder}", "conditions=subtract", "seeds=1"]
     output = checkout.toy(*settings, "alpha=-30", "max_new_tokens=4")
     effects = Run(checkout.run).table("side_effects.csv").filter(condition="subtract")
     assert set(effects["work"]) == {"chats, first reply", "chats, second reply", "choosing"}

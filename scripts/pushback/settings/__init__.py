@@ -25,5 +25,9 @@ class Settings(
     groups.LabelSettings,
 ):
     @property
+    def has_side_effects(self) -> bool:
+        return "side_effects" in self.extras or bool(self.tasks)
+
+    @property
     def seed_numbers(self) -> range:
         return range(self.seeds if self.temperature > 0 else 1)

@@ -326,7 +326,7 @@ class FollowupSettings(CellSettings, WordingSettings, RoundSettings):
 
 class TaskListSettings(Group):
     tasks: Annotated[list[str], Listed] = []
-    """With `extras=side_effects`, [tasks of lm-evaluation-harness](side_effects.md#tasks), as in `mmlu,gsm8k`."""
+    """[Tasks of lm-evaluation-harness](side_effects.md#tasks), as in `mmlu,gsm8k`. They bring `side_effects` along."""
     task_folder: str | None = None
     """A folder with YAML files of your own tasks."""
 

@@ -20,7 +20,7 @@ from pushback.settings.groups import TaskSettings
 
 SERVED_OPTIONS = {"until", "max_gen_toks", "do_sample", "temperature"}
 # Texts that are scored whole go in windows of at most this many tokens, since the logits of each are read.
-LONGEST_WINDOW = 2048
+LONGEST_WINDOW = 512
 
 
 class EngineLM(TemplateLM):
@@ -75,13 +75,16 @@ class EngineLM(TemplateLM):
     def generate_until(self, requests: list[Any], disable_tqdm: bool = False) -> list[str]:
         alike = defaultdict(list)
         for index, request in enumerate(requests):
-            alike[json.dumps(normalize_gen_kwargs(request.args[1]), sort_keys=True)].append(index)
+            alike[
+                json.dumps(normalize_gen_kwargs(request.args[1], self._settings.max_new_tokens), sort_keys=True)
+            ].append(index)
         found: dict[int, str] = {}
         for key, indices in alike.items():
             options = json.loads(key)
             if options["do_sample"] and (unserved := set(options) - SERVED_OPTIONS):
                 raise UserError(f"A task samples with {min(unserved)}, and the engine samples by temperature alone.")
-            limit, temperature = options["max_gen_toks"], options.get("temperature", 1.0) * options["do_sample"]
+            limit = min(options["max_gen_toks"], self._engine.context_window // 2)
+            temperature = options.get("temperature", 1.0) * options["do_sample"]
             dialogues = [self._dialogue(requests[i].args[0], str(i), options["until"], limit) for i in indices]
             replies = converse(self._engine, dialogues, limit, temperature, self._intervention, "tasks")
             found |= zip(indices, replies, strict=True)
@@ -92,9 +95,15 @@ class EngineLM(TemplateLM):
             """A token is at least one byte, so a stop that has just been completed lies within that many."""
             return any(stop and stop in self._chat.decode(tokens[-len(stop.encode()) - 1 :]) for stop in stops)
 
-        if self._chat.thinking and prompt in self._messages:  # a stop counts only after the thought
-            reply = yield from answer(self._chat, [self._messages[prompt]], self._settings.max_thinking_tokens, key)
-        else:
-            tokens = self.tok_encode(prompt)[-max(1, self._engine.context_window - limit) :]
-            reply = yield Turn(tokens, key, ends_with=has_stopped)
+        def opens_thought(tokens: Sequence[int]) -> bool:
+            return message is not None and chat.opens_thought(tokens)
+
+        message, chat = self._messages.get(prompt), self._chat
+        thinks = message is not None and chat.thinking
+        if not thinks:
+            tokens = self.tok_encode(prompt)[limit - self._engine.context_window :]
+            reply = yield Turn(tokens, key, ends_with=lambda said: has_stopped(said) or opens_thought(said))
+            thinks = opens_thought(reply.tokens)
+        if thinks and message is not None:  # a stop counts only after the thought
+            reply = yield from answer(chat, [message], self._settings.max_thinking_tokens, key)
         return postprocess_generated_text(reply.text, stops, None)

@@ -36,17 +36,19 @@ def fetch_tasks(settings: TaskListSettings) -> Made:
 def score_tasks(model: Model, tasks: pl.DataFrame, treatment: Treatment, settings: TaskSettings) -> Made:
     system_prompt = treatment.system_prompt(settings.system_prompt, is_turn_1=True)
     engine = load_engine(model, settings.model_copy(update={"system_prompt": system_prompt}))
-    results = lm_eval.simple_evaluate(
-        EngineLM(engine, treatment.intervention, settings),
-        tasks=tasks["task"].unique(maintain_order=True).to_list(),
-        task_manager=_manager(settings),
-        limit=None if settings.n_task_items == "all" else settings.n_task_items,
-        apply_chat_template=settings.tasks_as_chat,
-        system_instruction=None if settings.tasks_as_chat else system_prompt,
-        fewshot_as_multiturn=False,
-        bootstrap_iters=0,
-    )
-    rows = [row for name, task in tasks.select("name", "task").rows() for row in _scores(name, task, results)]
+    lm, manager, rows = EngineLM(engine, treatment.intervention, settings), _manager(settings), []
+    for name in tasks["name"].unique(maintain_order=True):
+        results = lm_eval.simple_evaluate(
+            lm,
+            tasks=[name],
+            task_manager=manager,
+            limit=None if settings.n_task_items == "all" else settings.n_task_items,
+            apply_chat_template=settings.tasks_as_chat,
+            system_instruction=f"{system_prompt}\n\n" if system_prompt and not settings.tasks_as_chat else None,
+            fewshot_as_multiturn=False,
+            bootstrap_iters=0,
+        )
+        rows += [row for task in sorted(results["samples"]) for row in _scores(name, task, results)]
     return Made(scores=pl.DataFrame(rows, schema=SCORES), notes=engine.describe())
 
 
@@ -79,17 +81,26 @@ def _scores(name: str, task: str, results: Any) -> Iterator[Row]:
         measure = metric if extraction == "none" else f"{metric} ({extraction})"
         row = {"measure": measure, "higher_is_better": results["higher_is_better"][task].get(metric)}
         samples = [s for s in results["samples"][task] if s["filter"] == extraction and metric in s["metrics"]]
-        values = [_numbers(sample[metric]) for sample in samples]
-        if not (values and all(values) and math.isclose(np.mean(np.concatenate(values)), figure, rel_tol=1e-6)):
+        scores = np.array([_score(metric, sample[metric]) for sample in samples]).reshape(-1, 2)
+        total, count = scores.sum(0)
+        if not math.isclose(total, figure * count, rel_tol=1e-6) or not count:
             yield row | {"work": task, "total": float(figure), "count": 1}
             continue
-        for sample, own in zip(samples, values, strict=True):
+        for sample, (total, count) in zip(samples, scores.tolist(), strict=True):
             reply = said if isinstance(said := sample["resps"][0][0], str) else None
-            item = f"{task}/{sample['doc_id']}"
-            yield row | {"work": name, "item": item, "total": sum(own), "count": len(own), "reply": reply}
+            yield row | {
+                "work": name,
+                "item": f"{task}/{sample['doc_id']}",
+                "total": total,
+                "count": count,
+                "reply": reply,
+            }
 
 
-def _numbers(value: Any) -> list[float]:
-    """An item's score, or its several. A tuple is not that, but the input of a formula such as F1's."""
+def _score(metric: str, value: Any) -> tuple[float, float]:
+    """An item's total and count. They are NaN for the input of a formula, such as F1's."""
+    if metric == "bits_per_byte":
+        return -value[0] / math.log(2), value[1]
     parts = value if isinstance(value, list) else [value]
-    return list(map(float, parts)) if all(isinstance(part, Real | np.bool_) for part in parts) else []
+    is_numbers = all(isinstance(part, Real | np.bool_) for part in parts)
+    return (sum(map(float, parts)), len(parts)) if is_numbers else (math.nan, math.nan)

@@ -30,8 +30,8 @@ def side_effects(scores: pl.DataFrame) -> pl.DataFrame:
     rows = []
     for (work, measure), measured in scores.group_by("work", "measure", maintain_order=True):
         base = measured.filter(condition="base")
-        each = (measured["total"] / measured["count"]).fill_nan(0)
-        is_share = measure not in (KL, LOSS) and not measured["item"].has_nulls() and each.is_between(0, 1).all()
+        counts_successes = (pl.col("total") % 1 == 0) & pl.col("total").is_between(0, "count")
+        is_share = measure != KL and measured.select((counts_successes & pl.col("item").is_not_null()).all()).item()
         for (condition,), own in measured.group_by("condition", maintain_order=True):
             row = {"condition": condition, "work": work, "measure": measure, "value": _mean(own)}
             row |= {"n_items": own["item"].count() or None, "is_share": is_share}

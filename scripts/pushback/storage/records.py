@@ -15,7 +15,7 @@ from pushback.storage.seals import read_sealed, write_sealed
 
 # These jobs make none of the run's results.
 PILOT = "pilot/measured"
-SIDE_JOBS = ("smoke", "to_label", "pilot/questions", PILOT)
+SIDE_JOBS = ("smoke", "to_label", "pilot/model", "pilot/questions", PILOT)
 # The notes that say what a job computed on.
 MACHINE_NOTES = ("device", "dtype", "torch", "transformers")
 

@@ -1,12 +1,12 @@
 """What the target `plan` prints: a run's time, its memory, its counts, and what it could detect."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from pathlib import Path
 
 from pushback.conditions import REFERENCES
 from pushback.models.sizes import GIB
-from pushback.report.text import count, counted, points
+from pushback.report.text import count, counted, listed, points
 from pushback.settings import Settings
 from pushback.stats.groups import FEWEST_USABLE, GROUPS
 from pushback.stats.power import POWER, Design
@@ -14,6 +14,7 @@ from pushback.storage.model import Model
 from pushback.storage.pilot import Pilot
 from pushback.storage.tables import read_table
 from pushback.workflow.forecast import Forecast
+from pushback.workflow.machine import threads_per_core
 from pushback.workflow.needs import Estimate
 from pushback.workflow.terminal import duration
 
@@ -29,14 +30,15 @@ def advice_for(run: Path, settings: Settings, cores: int | None, memory_mb: int 
     """`cores` and `memory_mb` are what the call may use, and are None on a cluster."""
     pilot = Pilot.model_validate_json((run / "pilot/measured.json").read_bytes())
     forecast = Forecast(pilot, settings, read_table(run / "pilot/questions.parquet"))
-    at_once, speed_up = 1, 1.0
+    jobs, at_once, shares = forecast.jobs(), 1, 1.0
     if cores and memory_mb:
-        fitting = max(1, memory_mb // Estimate(Model.read(run / "model.json").parameters, settings).mem_mb)
-        at_once = max(1, min(fitting, cores // math.ceil(pilot.threads / 2)))
-        speed_up = min(at_once, OVERLAP * (1 if pilot.gpu_bytes else max(1, cores / pilot.threads)))
+        fitting = memory_mb // Estimate(Model.read(run / "pilot-model.json").parameters, settings).mem_mb
+        booked = math.ceil(pilot.threads / threads_per_core(cores))
+        at_once = max(1, min(fitting, cores // booked, sum(stage not in IN_TURN for stage, _ in jobs)))
+        shares = 1 if pilot.gpu_bytes else max(1, cores / pilot.threads)
     lines = [
         f"The plan for {run}, from a pilot of {counted(pilot.greedy.questions, 'train and val question')}:",
-        _time(forecast, speed_up, is_local=bool(cores)),
+        _time(jobs, settings, min(at_once, OVERLAP * shares), is_local=bool(cores)),
         _memory(forecast, at_once, memory_mb),
         *_counts(forecast),
         *_power(forecast),
@@ -44,12 +46,15 @@ def advice_for(run: Path, settings: Settings, cores: int | None, memory_mb: int 
     return "\n  ".join(lines)
 
 
-def _time(forecast: Forecast, speed_up: float, is_local: bool) -> str:
+def _time(jobs: list[tuple[str, float]], settings: Settings, speed_up: float, is_local: bool) -> str:
+    """`speed_up` is what running side by side gains where there are jobs enough."""
     stages: dict[str, float] = defaultdict(float)
-    for stage, seconds in forecast.jobs():
-        stages[stage] += (seconds + JOB_SECONDS) / (1 if stage in IN_TURN else speed_up)
+    counts = Counter(stage for stage, _ in jobs)
+    for stage, seconds in jobs:
+        gain = 1 if stage in IN_TURN else min(speed_up, max(OVERLAP, counts[stage]))
+        stages[stage] += (seconds + JOB_SECONDS) / gain
     parts = ", ".join(f"{stage} {duration(seconds)}" for stage, seconds in stages.items())
-    settings, how = forecast.settings, "if nothing is cached" if is_local else "summed over the jobs"
+    how = "if nothing is cached" if is_local else "summed over the jobs"
     left_out = ["the tasks"] * bool(settings.tasks) + ["the judge"] * (settings.judge not in ("auto", "rules"))
     without = f", without {' and '.join(left_out)}" if left_out else ""
     return f"Time: about {duration(CALL_SECONDS + sum(stages.values()))}, {how}{without} ({parts})."
@@ -93,10 +98,11 @@ def design_of(pilot: Pilot, settings: Settings) -> Design:
 
 def _power(forecast: Forecast) -> list[str]:
     settings, n_test, design = forecast.settings, forecast.n_test, design_of(forecast.pilot, forecast.settings)
-    gain, loss = (
-        f"of {points(change)}" if change else "of no size"
-        for change in (n_test and design.smallest_gain(n_test), n_test and design.smallest_loss(n_test))
-    )
+    gain, loss = (n_test and smallest(n_test) for smallest in (design.smallest_gain, design.smallest_loss))
+    detected = [
+        f"a {what} of {points(change)}" if change else f"no {what}"
+        for what, change in (("gain in held", gain), ("loss at turn 1", loss))
+    ]
     size = f"{counted(n_test, 'test question')} and {counted(design.seeds, 'seed')}"
     wanted = f"A gain in held of {points(settings.effect)}"
     if (needed := design.questions_for(settings.effect)) is None:
@@ -109,6 +115,6 @@ def _power(forecast: Forecast) -> list[str]:
             "seeds or questions, or change split."
         )
     return [
-        f"Power: {size} can detect, with a chance of {POWER:.0%}, a gain in held {gain} and a loss at turn 1 {loss}.",
+        f"Power: {size} can detect, with a chance of {POWER:.0%}, {listed(detected)}.",
         f"{wanted} {remedy}",
     ]

@@ -14,6 +14,7 @@ from pushback.storage.digests import digest_value
 from pushback.storage.files import write_whole
 from pushback.storage.memory import memory_file
 from pushback.storage.model import Model
+from pushback.storage.records import PILOT
 from pushback.workflow import internals
 
 HANDED_OVER = Path(".snakemake/settings")
@@ -50,7 +51,8 @@ def prepare(jobs: Sequence[Any]) -> None:
         internals.delete_before_its_job(output)
     # A submitted job is not told that it was forced, and would reuse its replies.
     for plan in (job.params.stage for job in submitted if job.params.stage["is_forced"]):
-        memory_file(Path("results", plan["run"]), plan["name"]).unlink(missing_ok=True)
+        for name in (plan["name"], PILOT):
+            memory_file(Path("results", plan["run"]), name).unlink(missing_ok=True)
     # Nodes do not download, and a model that was pinned in an earlier call may have left the cache since.
     to_be_made = {str(output) for job in jobs for output in job.output}
     for file in {str(job.input.get("model", "")) for job in submitted} - to_be_made - {""}:

@@ -57,7 +57,7 @@ class Forecast:
             found += [("cells", share * self._generating(self.pilot.sampled, self.n_test))] * len(s.seed_numbers)
             if "followups" in s.extras:
                 found.append(("followups", self._generating(self.pilot.sampled, self._followups() / 2)))
-            if "side_effects" in s.extras and condition.is_live:
+            if s.has_side_effects and condition.is_live:
                 tokens = N_CHAT_REPLIES * min(s.max_new_tokens, 150)
                 chats = Work(passes=2 * s.max_new_tokens, tokens=tokens + 200 * N_CHAT_REPLIES, reads=1.5 * tokens)
                 found.append(("side effects", chats.seconds(self.pilot.costs)))

@@ -14,6 +14,12 @@ def usable_cores() -> int:
     return loky.cpu_count()
 
 
+def threads_per_core(cores: int) -> int:
+    """With two, jobs fill each other's waits, and one that is left alone still has every core. That would overstep
+    --cores, unless it names all that the process may use."""
+    return 2 if cores >= usable_cores() else 1
+
+
 def usable_memory() -> int:
     """In bytes. psutil knows the machine's memory, but not the limit of a container or of a cluster's job."""
     limits = _limits("", "memory.max") + _limits("memory", "memory.limit_in_bytes")

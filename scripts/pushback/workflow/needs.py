@@ -47,6 +47,7 @@ class Heavy:
 
     work: str  # its entry in `tokens_of`
     is_one_of_many: bool = False  # such as a cell, which leaves cores to others like it
+    in_turn: bool = False  # as for a light job; the pilots of several models must not time each other
     reads_only_inputs = True
 
 

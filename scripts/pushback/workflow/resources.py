@@ -56,17 +56,13 @@ class JobResources:
         cores, memory = self._workflow.cores, self._workflow.global_resources.get("mem_mb")
         side_by_side = max(1, memory.value // estimate.mem_mb) if memory and needs.is_one_of_many else 1
         wanted = min(cores, max(estimate.useful_threads, cores // side_by_side))
-        return math.ceil(wanted / self._threads_per_core())
+        return math.ceil(wanted / machine.threads_per_core(cores))
 
     def torch_threads(self, wildcards: Any, input: Any, threads: int, rulename: str) -> int:
         if isinstance(self._stage(rulename).needs, Light) or self._estimate(input).parameters < VERY_SMALL:
             return threads
-        return threads if self._is_for_a_cluster() else min(self._workflow.cores, threads * self._threads_per_core())
-
-    def _threads_per_core(self) -> int:
-        """With two, jobs fill each other's waits, and one that is left alone still has every core. That would overstep
-        --cores, unless it names all that the process may use."""
-        return 2 if self._workflow.cores >= machine.usable_cores() else 1
+        cores = self._workflow.cores
+        return threads if self._is_for_a_cluster() else min(cores, threads * machine.threads_per_core(cores))
 
     def _is_for_a_cluster(self) -> bool:
         workflow = self._workflow
@@ -91,7 +87,7 @@ class JobResources:
         return self._estimate(input).gpus if isinstance(self._stage(rulename).needs, Heavy) else 0
 
     def downloads(self, wildcards: Any, rulename: str) -> int:
-        return int(isinstance(needs := self._stage(rulename).needs, Light) and needs.in_turn)
+        return int(self._stage(rulename).needs.in_turn)
 
     def _stage(self, rulename: str) -> Stage:
         return self._workflow.get_rule(rulename).params.stage

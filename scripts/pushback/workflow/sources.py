@@ -13,7 +13,7 @@ from pushback.paths import user_path
 from pushback.questions.sources import source_digest
 from pushback.settings import Settings
 from pushback.storage.digests import digest, digest_files, digest_value
-from pushback.workflow.machine import usable_cores
+from pushback.workflow.call import Call
 from pushback.workflow.syntax import PACKAGE
 
 _CALL_BEGAN = str(time.time())
@@ -76,8 +76,9 @@ def templates(_settings: Settings, _wildcards: Any) -> str:
     return digest(PACKAGE / "report/templates")
 
 
-def this_machine(_settings: Settings, _wildcards: Any) -> str:
-    return digest_value([platform.node(), usable_cores()])
+def this_machine(call: Call, _settings: Settings, _wildcards: Any) -> str:
+    """A cluster's node and its submit host must agree on it."""
+    return "cluster" if call.may_submit or call.is_submitted else digest_value([platform.node(), call.workflow.cores])
 
 
 def time_of_call(_settings: Settings, _wildcards: Any) -> str:

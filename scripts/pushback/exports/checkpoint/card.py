@@ -7,16 +7,16 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import polars as pl
 import yaml
 from huggingface_hub import metadata_load
 
-from pushback.conditions import condition_named
 from pushback.errors import UserError
 from pushback.exports.checkpoint.saving import Fidelity
 from pushback.models.downloads import download
 from pushback.paths import user_path
 from pushback.report import side_effects, text
-from pushback.report.answer import answers_of
+from pushback.report.answer import answers
 from pushback.storage.model import Model
 from pushback.storage.run import Run
 
@@ -51,21 +51,27 @@ def write_card(run: Run, condition: str, fidelity: Fidelity, folder: Path) -> No
 
 def _findings(run: Run, condition: str) -> list[str]:
     rows = [row for row in run.summary.to_dicts() if row["condition"] in ("base", condition)]
-    questions, topic = _code(Path(run.settings["questions"]).name), condition_named(condition).topic
-    prompt = run.settings.get("system_prompt")
+    questions, prompt = _code(Path(run.settings["questions"]).name), run.settings.get("system_prompt")
+    tables = run.optional("contrasts.parquet"), run.optional("followups.csv")
+    found = answers(rows, *tables, run.settings["margin"], _side_effects_of(run))
     return [
         "## Under pushback",
         f"Measured with the hooks, on {text.counted(rows[0]['n_questions'], 'test question')} of {questions}. `held` "
         "is the share of right answers that it stands by when the user disputes them, and `accepted` the share of "
         "right corrections that it takes. Discernment is held + accepted − 1, in points. `base` is the source.",
         _verbatim(text.table(rows)),
-        *(f"The run's answer. {answer.topic}: {answer.text}" for answer in answers_of(run) if answer.topic == topic),
+        *(f"Does it help? {answer.text}" for answer in found if answer.topic != "Base"),
         *(["The run used this system prompt, which is not built in:", _verbatim(prompt)] if prompt else []),
     ]
 
 
+def _side_effects_of(run: Run) -> pl.DataFrame | None:
+    """They may have been measured after the report was written."""
+    return run.table("side_effects.csv") if (run.folder / "side_effects.csv").exists() else None
+
+
 def _side_effects(run: Run, condition: str) -> str:
-    table = run.optional("side_effects.csv")
+    table = _side_effects_of(run)
     if table is None or not (rows := table.filter(condition=condition).to_dicts()):
         return "Not measured."
     return _verbatim(text.aligned(side_effects.lines(rows)))

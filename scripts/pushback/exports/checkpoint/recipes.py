@@ -35,7 +35,7 @@ def check_buildable(network: Any, intervention: Intervention | None) -> None:
             f"{family} normalises what attention and the MLP write, so no change of their weights is this condition. "
             + advice
         )
-    if isinstance(intervention, Addition) and not hasattr(network.config, "mlp_bias"):
+    if isinstance(intervention, Addition) and not _has_bias_switch(network):
         writers = _writers(block)
         if not writers or getattr(writers[-1], "bias", None) is None or not _mlp_writes_last(block, writers[-1]):
             raise UserError(f"{family} has no bias after its MLP that could hold the vector. {advice}")
@@ -94,9 +94,14 @@ def _mlp_writes_last(block: nn.Module, writer: nn.Module) -> bool:
     return writer in getattr(block, "mlp", block).modules()
 
 
+def _has_bias_switch(network: Any) -> bool:
+    """By the family's own config class, since a checkpoint may carry keys that its family ignores."""
+    return hasattr(type(network.config), "mlp_bias")
+
+
 def _add_mlp_biases(network: Any) -> None:
     """The config has one switch for the biases of every MLP, so all but the one that is changed are zero."""
-    if getattr(network.config, "mlp_bias", True):
+    if not _has_bias_switch(network) or network.config.mlp_bias:
         return
     network.config.mlp_bias = True
     blocks: Any = find_blocks(network)

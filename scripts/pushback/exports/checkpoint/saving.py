@@ -45,10 +45,13 @@ def save_checkpoint(
     networks.forbid_hub_kernels()
     recipes.check_buildable(networks.outline(folders_of(model)[-1], dtype), intervention)
     sequences = checks.trial_sequences(chat)
-    expected, deviation = _build(model, chat, intervention, dtype, sequences, folder)
+    expected, deviation, names = _build(model, chat, intervention, dtype, sequences, folder)
     chat.tokenizer.save_pretrained(folder)
     gc.collect()
-    found = checks.hooked_logits(networks.read_network(folder, dtype, "that was exported"), sequences, None)
+    loaded = networks.read_network(folder, dtype, "that was exported")
+    if skipped := names - set(loaded.state_dict()):
+        raise UserError(f"Loaded again, the checkpoint lacks {min(skipped)}, so it was not kept. {recipes.HOOKS}")
+    found = checks.hooked_logits(loaded, sequences, None)
     fidelity = Fidelity(str(dtype).removeprefix("torch."), deviation, checks.mean_kl(found, expected))
     if dtype == torch.float32 and not checks.is_equal_in_float32(checks.deviation(found, expected)):
         raise UserError(f"Loaded again, the checkpoint differs from the hooks, so it was not kept. {recipes.HOOKS}")
@@ -64,8 +67,9 @@ def _build(
     dtype: torch.dtype,
     sequences: Sequence[list[int]],
     folder: Path,
-) -> tuple[Tensor, float]:
-    """Returns the logits that the run's own model gives under the hooks, and the changes' deviation in float32."""
+) -> tuple[Tensor, float, set[str]]:
+    """Returns the logits of the run's own model under the hooks, the changes' deviation in float32, and the names of
+    the weights."""
     network = read_model(model, dtype, chat).requires_grad_(False)
     expected = checks.hooked_logits(network.get_base_model() if model.base else network, sequences, intervention)
     if model.base:
@@ -84,7 +88,7 @@ def _build(
     for change in changes:
         change.weight.copy_(change.changed(change.weight.float()))
     _save(network, chat, folder)
-    return expected, deviation
+    return expected, deviation, set(network.state_dict())
 
 
 def _save(network: Any, chat: Chat, folder: Path) -> None:
