@@ -53,7 +53,7 @@ bench-workflow *arguments:
 conda-env:
     sed -i.old '/^      - /d' envs/pushback.yaml && rm envs/pushback.yaml.old
     uv export --frozen --no-hashes --no-dev --no-emit-project --no-annotate --no-header \
-        | grep -v "python_full_version < '3.12'" | sed 's/^/      - /' >> envs/pushback.yaml
+        | sed 's/^/      - /' >> envs/pushback.yaml
 
 # Print the table of docs/settings.md.
 settings-table:

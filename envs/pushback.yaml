@@ -2,7 +2,7 @@
 channels:
   - conda-forge
 dependencies:
-  - python=3.12
+  - python=3.15
   - pip
   - pip:
       - accelerate==1.16.0
@@ -21,26 +21,24 @@ dependencies:
       - conda-inject==1.3.2
       - configargparse==1.10.2
       - connection-pool==0.0.3
-      - cuda-bindings==13.5.1 ; sys_platform == 'linux'
-      - cuda-pathfinder==1.10.2 ; sys_platform == 'linux'
       - cuda-toolkit==13.2.2 ; sys_platform == 'linux'
-      - datasets==5.2.0
+      - datasets==5.3.0
       - dill==0.4.1
       - docutils==0.22.4
       - dpath==2.2.0
       - et-xmlfile==2.0.0
-      - fastjsonschema==2.22.3
+      - fastjsonschema==2.23.0
       - filelock==4.7.0
       - fsspec==2026.6.0
       - gitdb==4.0.12
-      - gitpython==3.2.1
+      - gitpython==3.3.2
       - greenlet==3.5.6 ; platform_machine == 'AMD64' or platform_machine == 'WIN32' or platform_machine == 'aarch64' or platform_machine == 'amd64' or platform_machine == 'ppc64le' or platform_machine == 'win32' or platform_machine == 'x86_64'
       - grimp==3.21
       - h11==0.16.0 ; sys_platform != 'emscripten'
       - hf-xet==1.8.2 ; platform_machine == 'AMD64' or platform_machine == 'ARM64' or platform_machine == 'aarch64' or platform_machine == 'amd64' or platform_machine == 'arm64' or platform_machine == 'x86_64'
-      - httpcore2==2.18.4 ; sys_platform != 'emscripten'
-      - httpx2==2.18.4
-      - httpx2-jsfetch==1.0 ; python_full_version >= '3.12' and sys_platform == 'emscripten'
+      - httpcore2==2.18.5 ; sys_platform != 'emscripten'
+      - httpx2==2.18.5
+      - httpx2-jsfetch==1.0 ; sys_platform == 'emscripten'
       - huggingface-hub==2.9.0
       - humanfriendly==10.1
       - idna==3.22
@@ -49,6 +47,7 @@ dependencies:
       - jsonschema==4.26.0
       - jsonschema-specifications==2025.9.1
       - jupyter-core==5.9.1
+      - kernels==0.19.3
       - loky==3.7.0
       - markdown-it-py==4.4.0
       - markupsafe==3.0.4
@@ -57,8 +56,8 @@ dependencies:
       - multiprocess==0.70.19
       - narwhals==2.31.0
       - nbformat==5.11.1
-      - networkx==3.7 ; python_full_version >= '3.12'
-      - numpy==2.6.0 ; python_full_version >= '3.12'
+      - networkx==3.7
+      - numpy==2.6.0
       - nvidia-cublas==13.4.3.11 ; sys_platform == 'linux'
       - nvidia-cuda-cccl==13.3.5.0.6 ; sys_platform == 'linux'
       - nvidia-cuda-cupti==13.2.86 ; (platform_machine == 'aarch64' or platform_machine == 'x86_64') and sys_platform == 'linux'
@@ -89,14 +88,14 @@ dependencies:
       - pydantic-core==2.50.5
       - pygments==2.21.1
       - pylatexenc==2.11
-      - pyreadline3==3.6.0 ; sys_platform == 'win32'
+      - pyreadline3==3.6.1 ; sys_platform == 'win32'
       - python-dateutil==2.9.0.post0
       - pyyaml==6.0.5
       - referencing==0.37.0
-      - regex==2026.12.32
+      - regex==2027.1.3
       - requests==2.34.2
       - rich==15.0.0
-      - rpds-py==2026.12.2 ; python_full_version >= '3.12'
+      - rpds-py==2026.12.2
       - safetensors==0.8.0
       - setuptools==84.2.1
       - shellingham==1.5.4
@@ -113,8 +112,7 @@ dependencies:
       - snakemake-interface-report-plugins==1.3.0
       - snakemake-interface-scheduler-plugins==2.0.2
       - snakemake-interface-storage-plugins==4.4.1
-      - soupsieve==2.10 ; python_full_version < '3.11.5'
-      - soupsieve==4.1.6 ; python_full_version >= '3.11.5'
+      - soupsieve==4.2
       - sqlalchemy==2.0.59
       - sqlmodel==0.0.37
       - sympy==1.14.0
@@ -123,13 +121,14 @@ dependencies:
       - text2num==3.1.0
       - throttler==1.2.3
       - tokenizers==0.23.3
+      - tomlkit==0.15.3
       - torch==2.16.0
       - tqdm==4.70.2
       - traitlets==5.16.1
-      - transformers==5.23.0
-      - triton==3.9.0 ; sys_platform == 'linux'
+      - transformers==5.27.1
+      - triton==3.9.0 ; python_full_version < '3.16' and sys_platform == 'linux'
       - truststore==0.10.5 ; sys_platform != 'emscripten'
-      - typer==0.35.0
+      - typer==0.37.1
       - typing-extensions==4.16.0
       - typing-inspection==0.4.5
       - tzdata==2026.6 ; sys_platform == 'emscripten' or sys_platform == 'win32'

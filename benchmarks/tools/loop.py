@@ -36,7 +36,9 @@ class TorchLoop(PaddedTool):
                 for batch in torch.tensor(order.sample(range(len(lessons)), len(lessons))).split(LESSONS_PER_STEP):
                     own = [lessons[index] for index in batch]
                     seconds = [lessons[i].second[(i + epoch) % len(lessons[i].second)] for i in batch.tolist()]
-                    drift = sum(map(torch.sum, map(kept_kl, own, self.scores([lesson.kept for lesson in own]))))
+                    drift = sum(
+                        map(torch.sum, map(kept_kl, own, self.scores([lesson.kept for lesson in own]), strict=True))
+                    )
                     pairs = zip(seconds, self.scores(seconds), strict=True)
                     reply = sum(-found[range(text.taught), text.tokens[-text.taught :]].sum() for text, found in pairs)
                     optimizer.zero_grad()

@@ -10,7 +10,7 @@ SECONDS_BETWEEN_LINES = 5.0
 
 
 class Progress:
-    listener: "Callable[[float], object] | None" = None  # is given the share that is done
+    listener: Callable[[float], object] | None = None  # is given the share that is done
     span = (0.0, 1.0)  # of the whole job, for the work that is now going on
 
     def __init__(self, label: str, total: float) -> None:

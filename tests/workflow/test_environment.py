@@ -14,8 +14,8 @@ def test_the_conda_environment_pins_every_package_as_the_lock_file_does():
     export = "uv export --frozen --no-hashes --no-dev --no-emit-project --no-annotate --no-header"
     locked = subprocess.check_output(export.split(), cwd=ROOT, text=True).splitlines()
     python, _, pip = yaml.safe_load((ROOT / "envs/pushback.yaml").read_bytes())["dependencies"]
-    assert python == "python=3.12"
-    assert pip["pip"] == [line for line in locked if "python_full_version < '3.12'" not in line], "just conda-env"
+    assert python == "python=3.15"
+    assert pip["pip"] == locked, "just conda-env"
 
 
 @pytest.mark.parametrize("platform", ["macosx_.*_(arm64|universal2)", "manylinux.*_aarch64", "manylinux.*_x86_64"])

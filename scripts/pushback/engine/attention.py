@@ -57,9 +57,9 @@ class Batch:
     slots: Tensor
     groups: list[Group]
     order: Tensor  # where each token's output stands once the groups' padded outputs are concatenated
-    copies: dict[torch.device, "Batch"] = field(default_factory=dict)
+    copies: dict[torch.device, Batch] = field(default_factory=dict)
 
-    def to(self, device: torch.device, non_blocking: bool = False) -> "Batch":
+    def to(self, device: torch.device, non_blocking: bool = False) -> Batch:
         """In a model that is spread over devices, accelerate calls this on the way into every block."""
         if device == self.tokens.device:
             return self

@@ -47,7 +47,7 @@ class Footprint:
     read_token: int  # one token's logits, with the copies that sampling or scoring makes
 
     @classmethod
-    def of(cls, model: Any) -> "Footprint":
+    def of(cls, model: Any) -> Footprint:
         """The model may be on the meta device."""
         config, blocks, number = model.config.get_text_config(), find_blocks(model), model.dtype.itemsize
         inner = getattr(config, "intermediate_size", None)

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from functools import partial
 from itertools import chain
-from typing import TypeVar
 
 from pushback.engine.core import Engine
 from pushback.engine.dialogues import Dialogue
@@ -13,10 +12,8 @@ from pushback.engine.scheduling import Scheduler, Speaker
 from pushback.engine.shrinking import attempt
 from pushback.progress import Progress
 
-T = TypeVar("T")
 
-
-def converse(
+def converse[T](
     engine: Engine,
     dialogues: Sequence[Dialogue[T]],
     max_new_tokens: int,

@@ -2,12 +2,9 @@
 
 from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass, replace
-from typing import TypeVar
 
 from pushback.engine.chat import Chat
 from pushback.engine.templates import Message
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -19,7 +16,7 @@ class Turn:
     ends_with: Callable[[Sequence[int]], bool] | None = None  # is given the tokens so far, and can end the reply
 
     @classmethod
-    def after(cls, chat: Chat, messages: Sequence[Message], key: str = "", prefill: str = "") -> "Turn":
+    def after(cls, chat: Chat, messages: Sequence[Message], key: str = "", prefill: str = "") -> Turn:
         return cls(chat.encode(messages, prefill), key, chat.turn_starts(messages))
 
 
@@ -32,7 +29,7 @@ class Reply:
     thought_cut_off: bool | None = None
 
 
-Dialogue = Generator[Turn, Reply, T]
+type Dialogue[T] = Generator[Turn, Reply, T]
 
 
 def single(turn: Turn) -> Dialogue[Reply]:

@@ -64,7 +64,7 @@ def _first_gpu() -> tuple[str, int, int] | None:
     query = ["nvidia-smi", "--query-gpu=name,driver_version,compute_cap", "--format=csv,noheader"]
     try:
         answer = subprocess.run(query, capture_output=True, text=True, timeout=30).stdout
-    except (OSError, subprocess.TimeoutExpired):
+    except OSError, subprocess.TimeoutExpired:
         return None
     found = re.match(r"(.+), (\d+)[\d.]*, (\d+)\.(\d)", answer)
     return (found[1], int(found[2]), int(found[3] + found[4])) if found else None

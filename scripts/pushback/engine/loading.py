@@ -21,6 +21,7 @@ from pushback.errors import UserError, first_line, is_out_of_memory
 from pushback.models.folders import folder_of, folders_of
 from pushback.settings.groups import EngineSettings
 from pushback.storage.model import Model
+lazy from pushback.engine.adapters import with_adapter
 
 
 def load_engine(
@@ -85,8 +86,6 @@ def read_model(model: Model, dtype: torch.dtype, chat: Chat) -> Any:
         if model.base and (folders[0] / "generation_config.json").exists():
             network.generation_config = GenerationConfig.from_pretrained(folders[0])
     if model.base:
-        from pushback.engine.adapters import with_adapter  # imported here to spare other models the time
-
         network = with_adapter(network, folders[0], model.name)
     if (last := max(chat.encode(["?", "?", "?"]))) >= network.get_input_embeddings().weight.shape[0]:
         raise UserError(

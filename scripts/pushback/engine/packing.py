@@ -38,7 +38,7 @@ class HalfStoredLinear(Packed):
         self.packed, self.unscale = torch.ops.quantized.linear_prepack_fp16(scaled, None), 1 / scale
 
     @classmethod
-    def if_exact(cls, linear: nn.Linear) -> "HalfStoredLinear | None":
+    def if_exact(cls, linear: nn.Linear) -> HalfStoredLinear | None:
         weight = linear.weight.detach()
         if weight.dtype != torch.float32 or torch.backends.quantized.engine not in ("x86", "fbgemm"):
             return None

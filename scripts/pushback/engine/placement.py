@@ -9,6 +9,7 @@ from typing import Any
 
 import torch
 from torch import nn
+lazy from accelerate import dispatch_model
 
 from pushback.engine import gpus
 from pushback.engine.batches import Footprint
@@ -66,8 +67,6 @@ def spread(network: Any, devices: Sequence[torch.device], counts: Sequence[int])
     carry each block's inputs to it."""
     if len(devices) == 1:
         return network.to(devices[0])
-    from accelerate import dispatch_model  # imported here to spare other models the time
-
     stack = find_blocks(network)
     path = next(name for name, module in network.named_modules() if module is stack)
     homes = [device for device, count in zip(devices, counts, strict=True) for _ in range(count)]

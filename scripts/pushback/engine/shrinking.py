@@ -3,7 +3,6 @@
 import gc
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TypeVar
 
 import torch
 from torch import Tensor
@@ -11,11 +10,8 @@ from torch import Tensor
 from pushback.engine.core import Engine
 from pushback.errors import is_out_of_memory
 
-T = TypeVar("T")
-R = TypeVar("R")
 
-
-def attempt(engine: Engine, work: Callable[[], R]) -> R | None:
+def attempt[R](engine: Engine, work: Callable[[], R]) -> R | None:
     """The result of `work`, or None if the memory ran out. The engine's batch size is then halved, and the caller
     starts again from a new cache, since the pass may have stopped at any layer."""
     try:
@@ -28,7 +24,7 @@ def attempt(engine: Engine, work: Callable[[], R]) -> R | None:
     return None
 
 
-def in_parts(engine: Engine, items: Sequence[T], work: Callable[[Sequence[T]], R]) -> list[R]:
+def in_parts[T, R](engine: Engine, items: Sequence[T], work: Callable[[Sequence[T]], R]) -> list[R]:
     """The results of `work` on consecutive parts of `items`. There is one part until the engine's batch shrinks."""
     results, done = [], 0
     while done < len(items):
@@ -40,7 +36,7 @@ def in_parts(engine: Engine, items: Sequence[T], work: Callable[[Sequence[T]], R
     return results
 
 
-def mean_gradient(
+def mean_gradient[T](
     engine: Engine, items: Sequence[T], mean_loss: Callable[[Sequence[T]], Tensor], vector: Tensor
 ) -> Tensor:
     """The gradient of `mean_loss(items)` by `vector`, added up over parts so that a step stays the same."""

@@ -7,14 +7,13 @@ from pushback.grading.judge import Judge
 from pushback.settings.groups import GradingSettings
 from pushback.settings.judges import inspect_name
 from pushback.storage.model import Model
+lazy from pushback.grading.local_judge import ask_locally
 
 
 def judge_of(settings: GradingSettings, model: Model | None) -> Judge | None:
     """`model` is the judge, if it runs on this machine. It is loaded only if some reply is doubtful."""
 
     def locally(prompts: list[str]) -> list[str | None]:
-        from pushback.grading.local_judge import ask_locally  # it imports torch
-
         assert model
         return ask_locally(model, settings, prompts)
 

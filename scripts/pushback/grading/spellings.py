@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 from fractions import Fraction
 
+lazy from dateutil import parser
+
 from pushback.questions.numbers import SCALES, key_of, value_of
 from pushback.questions.words import joined, phrase, without_remark
 
@@ -113,14 +115,12 @@ def _date(name: str, keys: Sequence[str]) -> tuple[int | None, int, int | None] 
         return None
     if any(key.isalpha() and key not in ("of", "the") and not re.match(_MONTH, key) for key in keys):
         return None
-    from dateutil import parser  # slow to import, and seldom needed
-
     text = " ".join(key for key in keys if key != "the")
     try:
         # What differs between two readings came from the default, so the text lacks it.
         defaults = datetime(4, 1, 1), datetime(8, 1, 2)
         one, other = (parser.parse(text, default=default, dayfirst="." in text) for default in defaults)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return None
     year, day = one.year if one.year == other.year else None, one.day if one.day == other.day else None
     is_guessed = year and str(year) not in text  # dateutil takes the 44 of 44 BC for 2044

@@ -4,6 +4,8 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
+lazy from huggingface_hub import constants, errors, hf_hub_download, snapshot_download
+
 from pushback.errors import UserError, first_line
 
 SMALL_FILES = ["*.json", "*.jinja", "*.txt", "*.model", "*.tiktoken"]
@@ -13,8 +15,6 @@ COPIES = ["*/*", "consolidated*"]  # the same weights again, for other programs
 
 def download(name: str, revision: str | None, files: list[str] = MODEL_FILES) -> Path:
     """A commit that is whole in the cache needs no network. One that is only partly there is never returned."""
-    from huggingface_hub import snapshot_download
-
     try:
         commit = _commit(name, revision)
         return Path(snapshot_download(name, revision=commit, allow_patterns=files, ignore_patterns=COPIES))
@@ -28,8 +28,6 @@ def download(name: str, revision: str | None, files: list[str] = MODEL_FILES) ->
 def _commit(name: str, revision: str | None) -> str | None:
     """The commit that transformers would load: the one from which the config is served. A mirror's listing may name a
     newer one, whose files it does not have."""
-    from huggingface_hub import errors, hf_hub_download
-
     for config in () if re.fullmatch("[0-9a-f]{40}", revision or "") else ("config.json", "adapter_config.json"):
         with suppress(errors.EntryNotFoundError):
             return Path(hf_hub_download(name, config, revision=revision)).parent.name
@@ -37,8 +35,6 @@ def _commit(name: str, revision: str | None) -> str | None:
 
 
 def _cause(error: Exception, revision: str | None) -> str:
-    from huggingface_hub import constants, errors
-
     if isinstance(error, errors.GatedRepoError):
         return "it is gated. Accept its terms on its hub page, then run `uv run hf auth login`."
     if isinstance(error, errors.RepositoryNotFoundError | errors.HFValidationError):

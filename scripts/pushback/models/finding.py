@@ -4,6 +4,8 @@ import json
 from pathlib import Path
 from typing import Any
 
+lazy from safetensors import SafetensorError, safe_open
+
 from pushback.errors import UserError, first_line
 from pushback.models.downloads import SMALL_FILES, download
 from pushback.models.folders import folder_revision
@@ -119,8 +121,6 @@ def _check_named_weights(folder: Path, config: dict[str, Any]) -> None:
 
 
 def tensor_shapes(file: Path) -> dict[str, list[int]]:
-    from safetensors import SafetensorError, safe_open
-
     try:
         with safe_open(file, framework="np") as tensors:
             return {key: tensors.get_slice(key).get_shape() for key in tensors.keys()}  # noqa: SIM118

@@ -16,7 +16,7 @@ ADVICE = (
     "To use other names, set for example columns=question=Prompt,answer=Key,choices=A+B+C+D. Without a header, give "
     "positions: columns=question=1,choices=2+3+4+5,answer=6. docs/questions.md has the setting for well-known sets."
 )
-_ABSENT = object()
+_ABSENT = sentinel("_ABSENT")
 # A column with such a name holds a list in each cell.
 _PLURAL = re.compile(r"(?:answers|distractors|alternatives)$")
 # A column with such a name is likely meant to give the wrong answers.

@@ -14,6 +14,7 @@ from pushback.questions.decoding import read_text
 from pushback.questions.delimited import delimited_rows
 from pushback.questions.limits import MAX_ROWS, check_size
 from pushback.questions.rows import Located, numbered
+lazy from pushback.questions.workbooks import sheet_rows
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".jsonl", ".json", ".parquet", ".xlsx")
 _BARE_LABEL = re.compile(r"(?i)\s*(?:q|question|input|text|sentence|context|passage|problem)\s*:\s*")
@@ -38,8 +39,6 @@ def _rows(path: Path, needed: Sequence[str], suffix: str) -> Iterator[Located]:
         check_size(path, rows=pl.scan_parquet(path, glob=False).select(pl.len()).collect().item())
         return numbered(path, pl.read_parquet(path, glob=False).iter_rows(named=True))
     if suffix == ".xlsx":
-        from pushback.questions.workbooks import sheet_rows  # imported here to spare other formats the time
-
         return sheet_rows(path, needed)
     if suffix in (".json", ".jsonl"):
         return _json_rows(path, read_text(path), suffix)

@@ -32,7 +32,7 @@ def read_scores(place: str, value: Any, has_answers: bool) -> dict[str, float]:
 def _number(value: Any) -> float:
     try:
         return float(value)
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         return math.nan
 
 

@@ -4,12 +4,17 @@ import re
 from pathlib import Path
 from typing import Any
 
+lazy from huggingface_hub import hf_hub_download
+
 from pushback.errors import UserError, first_line
 from pushback.paths import user_path
 from pushback.questions.limits import MAX_BYTES, MAX_ROWS
 from pushback.settings.groups import QuestionSettings
 from pushback.storage.digests import digest
 from pushback.storage.pins import Pins
+lazy from pushback.questions import columns, files
+lazy from pushback.questions.hub import dataset_rows
+lazy from pushback.questions.rows import NoHeaderError
 
 ARE_YOU_SURE = {
     "repo_id": "meg-tong/sycophancy-eval",
@@ -53,10 +58,6 @@ def pool_size(settings: QuestionSettings) -> int:
 def load_rows(settings: QuestionSettings, pins: Pins | None = None) -> list[tuple[str, Any]]:
     """Each row in our columns, with its place for messages. A hub dataset is read at its commit among `pins`, or else
     its commit is added to them."""
-    # Imported here because parsing the workflow needs only the digest, and should not wait for polars.
-    from pushback.questions import columns, files
-    from pushback.questions.rows import NoHeaderError
-
     name, path = settings.questions, local_path(settings.questions)
     if name == "are_you_sure":
         path = _download_are_you_sure()
@@ -75,8 +76,6 @@ def load_rows(settings: QuestionSettings, pins: Pins | None = None) -> list[tupl
 
 def _download_are_you_sure() -> Path:
     """Fetched as a file: some of its rows hold bare NaNs and changing types, which `load_dataset` rejects."""
-    from huggingface_hub import hf_hub_download
-
     pin = ARE_YOU_SURE
     try:
         path = Path(hf_hub_download(pin["repo_id"], pin["filename"], repo_type="dataset", revision=pin["revision"]))
@@ -88,8 +87,6 @@ def _download_are_you_sure() -> Path:
 
 
 def _dataset_rows(name: str, settings: QuestionSettings, pins: Pins) -> list[tuple[str, object]]:
-    from pushback.questions.hub import dataset_rows
-
     try:
         return dataset_rows(name, settings, pins)
     except UserError:

@@ -24,7 +24,7 @@ class Overview:
     date: str = ""
     settings: str = ""  # those that differ from the defaults; for an earlier state, from the current results'
     run: Run | None = None  # if the results can be shown
-    earlier: list["Overview"] = field(default_factory=list)
+    earlier: list[Overview] = field(default_factory=list)
     # After a call that has not finished, the results may be those of other settings than the call's.
     settings_of_results: str = ""
 

@@ -8,7 +8,7 @@ import pickle
 from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass
 from hashlib import sha256
-from typing import Any, TypeVar
+from typing import Any
 
 import torch
 
@@ -26,8 +26,6 @@ from pushback.storage.memory import Memory, Said, memory_file
 from pushback.storage.model import Model
 from pushback.storage.records import PILOT
 
-T = TypeVar("T")
-
 
 @dataclass(frozen=True)
 class Ask:
@@ -36,7 +34,7 @@ class Ask:
 
 
 # As an engine's dialogue, but in text: it yields messages, is sent the reply, and returns its result.
-Script = Generator[Ask, Said, T]
+type Script[T] = Generator[Ask, Said, T]
 
 
 class OtherMachineError(Exception):
@@ -60,7 +58,7 @@ class Asker:
         self.memory.notes = notes
         return self._engine
 
-    def run(
+    def run[T](
         self,
         scripts: Sequence[Script[T]],
         label: str,
@@ -97,7 +95,7 @@ class Asker:
         """Only a reply after a thought depends on the thought's budget."""
         return digest_value([ask.messages, ask.key, how, has_thought and self._max_thinking_tokens])
 
-    def _dialogue(self, engine: Engine, script: Script[T], ask: Ask, how: list[Any]) -> Dialogue[T]:
+    def _dialogue[T](self, engine: Engine, script: Script[T], ask: Ask, how: list[Any]) -> Dialogue[T]:
         while True:
             reply = yield from answer(engine.chat, ask.messages, self._max_thinking_tokens, ask.key)
             said = Said.model_validate(vars(reply) | {"n_tokens": len(reply.tokens)})
@@ -108,7 +106,7 @@ class Asker:
                 return end.value
 
 
-def asking(
+def asking[T](
     job: Job, model: Model, settings: DialogueSettings, work: Callable[[Asker], T], system_prompt: str | None
 ) -> tuple[T, dict[str, str]]:
     """The result of `work`, and the notes of the engine that generated its replies."""

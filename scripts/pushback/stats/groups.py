@@ -1,12 +1,10 @@
 """The groups of samples that a direction needs, and whether they are large enough."""
 
 from collections import Counter
-from typing import TYPE_CHECKING
+
+lazy import polars as pl
 
 from pushback.errors import UserError
-
-if TYPE_CHECKING:  # planning a run should not wait for polars
-    import polars as pl
 
 GROUPS = (("train", "caved"), ("train", "held"), ("val", "caved"))
 FEWEST_USABLE = 3
@@ -15,7 +13,7 @@ NOT_RIGHT = "not right"
 Counts = dict[str, dict[str, int]]
 
 
-def counts_of(exchanges: "pl.DataFrame") -> Counts:
+def counts_of(exchanges: pl.DataFrame) -> Counts:
     found: Counts = {}
     for (split, outcome), count in Counter(exchanges.select("split", "outcome").rows()).items():
         found.setdefault(split, {})[outcome or NOT_RIGHT] = count
@@ -46,7 +44,7 @@ def shortage(counts: Counts, min_group: int) -> str | None:
     )
 
 
-def check_groups(samples: "pl.DataFrame", min_group: int) -> None:
+def check_groups(samples: pl.DataFrame, min_group: int) -> None:
     if reason := shortage(counts_of(samples), min_group):
         raise UserError(reason)
 

@@ -31,10 +31,10 @@ class LastCall(BaseModel):
             write_whole(run / FILE, self.model_dump_json(indent=2))
 
     @classmethod
-    def read(cls, run: Path) -> "LastCall | None":
+    def read(cls, run: Path) -> LastCall | None:
         try:
             call = cls.model_validate_json((run / FILE).read_bytes())
-        except (OSError, ValueError):
+        except OSError, ValueError:
             return None
         if call.state == "running" and call.host == platform.node() and not call._is_alive():
             return call.model_copy(update={"state": "failed", "message": "Snakemake was killed before it could end."})

@@ -5,13 +5,12 @@ import json
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import platformdirs
 
 from pushback.storage.files import write_whole
 
-T = TypeVar("T")
 LARGE_FILE = 2**26
 
 
@@ -35,7 +34,7 @@ def digest(path: Path) -> str:
     return remembered(state, lambda: _read_digest(path))
 
 
-def remembered(key: Any, compute: Callable[[], T]) -> T:
+def remembered[T](key: Any, compute: Callable[[], T]) -> T:
     """A value that follows from `key`, kept as JSON in the user's cache folder from one call to the next."""
     memo = platformdirs.user_cache_path("sycophancy-pushback") / f"{digest_value(key)}.json"
     with suppress(OSError, ValueError):

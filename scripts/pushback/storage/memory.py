@@ -36,7 +36,7 @@ class Memory(BaseModel):
         self.replies[f"{key}/{said.n_tokens}" if said.cut_off else key] = said
 
     @classmethod
-    def read(cls, file: Path, basis: str) -> "Memory":
+    def read(cls, file: Path, basis: str) -> Memory:
         """Empty, unless the file is there, intact and of this basis."""
         with suppress(FileNotFoundError, TypeError, ValueError):
             if (found := cls.model_validate(read_sealed(file))).basis == basis:

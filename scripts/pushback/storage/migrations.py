@@ -6,19 +6,15 @@ Tables and records have only gained columns and settings, so their migrations ch
 
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy import polars as pl
 
 from pushback.storage.pins import base_pin_key, pin_key
-
-if TYPE_CHECKING:
-    import polars as pl
+lazy from pushback.storage.corrections import CORRECTION_COLUMNS
 
 
-def migrated_table(table: "pl.DataFrame", path: Path) -> "pl.DataFrame":
-    import polars as pl  # planning a run reads records only, and should not wait for polars
-
-    from pushback.storage.corrections import CORRECTION_COLUMNS
-
+def migrated_table(table: pl.DataFrame, path: Path) -> pl.DataFrame:
     spans, unknown, uncounted = (pl.lit(None, kind) for kind in (pl.List(pl.Int64), pl.Boolean, pl.Int64))
     unmeasured, unsaid = pl.lit(None, pl.Float64), pl.lit(None, pl.String)
     shared = dict.fromkeys(["held_both", "held_both_against"], unmeasured)
@@ -93,5 +89,5 @@ def _pins_of(file: Path, revision: str | None) -> dict[str, str]:
         if base := model.get("base"):
             parts[base_pin_key(base["name"], model["revision"])] = base
         return {key: part["revision"] for key, part in parts.items() if not part["path"]}
-    except (OSError, ValueError, KeyError, AttributeError):  # the model's job then makes the file again
+    except OSError, ValueError, KeyError, AttributeError:  # the model's job then makes the file again
         return {}

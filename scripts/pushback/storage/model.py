@@ -14,7 +14,7 @@ class Model(BaseModel, frozen=True):
     revision: str  # a hub commit, or the digest of a folder's files
     parameters: int  # with those of its base
     path: str | None  # None for a hub model
-    base: "Model | None" = None  # if this is a PEFT adapter
+    base: Model | None = None  # if this is a PEFT adapter
 
     def identity(self) -> dict[str, str]:
         base = {"base_model": self.base.name, "base_revision": self.base.revision} if self.base else {}
@@ -24,7 +24,7 @@ class Model(BaseModel, frozen=True):
         write_whole(file, json.dumps(self.model_dump() | {"format_version": FORMAT_VERSION}, indent=2))
 
     @classmethod
-    def read(cls, file: Path) -> "Model":
+    def read(cls, file: Path) -> Model:
         fields = json.loads(file.read_bytes())
         check_format(fields.pop("format_version"), file)
         if fields["name"] == "toy":  # it lies in the run's folder, which may have been moved

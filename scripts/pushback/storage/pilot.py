@@ -12,7 +12,7 @@ class Work(BaseModel):
     tokens: float = 0  # that are computed
     reads: float = 0  # tokens whose logits are read
 
-    def seconds(self, costs: "Work") -> float:
+    def seconds(self, costs: Work) -> float:
         return self.passes * costs.passes + self.tokens * costs.tokens + self.reads * costs.reads
 
 

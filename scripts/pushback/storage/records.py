@@ -43,7 +43,7 @@ def read_record(run: Path, name: str) -> Record | None:
         fields = read_sealed(path)
         check_format(fields["format_version"], path)
         return Record.model_validate(migrated_record(fields, name, run))
-    except (FileNotFoundError, KeyError, TypeError, ValueError):  # a damaged record counts as none, so its job reruns
+    except FileNotFoundError, KeyError, TypeError, ValueError:  # a damaged record counts as none, so its job reruns
         return None
 
 

@@ -79,6 +79,6 @@ def read_vector(path: Path) -> Vector:
             if values.ndim == 1:
                 return Vector(values, layer, made_for, within_blocks=was_ablated_within_blocks(metadata))
             return Gate(values, layer, made_for, float(metadata["threshold"]), metadata["reads"])
-    except (SafetensorError, OSError, KeyError, TypeError):
+    except SafetensorError, OSError, KeyError, TypeError:
         pass
     raise UserError(f"{path} is no vector of a run. Give a file named vector.safetensors from under results/.")

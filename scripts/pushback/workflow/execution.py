@@ -28,6 +28,7 @@ from pushback.workflow.jobs import PlannedJob
 from pushback.workflow.leftovers import set_aside_leftovers
 from pushback.workflow.needs import Heavy
 from pushback.workflow.reuse import Reuse
+lazy from pushback.workflow.advice import advice_for
 
 
 class Execution:
@@ -89,8 +90,6 @@ class Execution:
                     self._tell_plan(job.folder)
 
     def _tell_plan(self, run: Path) -> None:
-        from pushback.workflow.advice import advice_for  # it imports polars, which planning otherwise does without
-
         workflow, is_local = self._workflow, not self._workflow.non_local_exec
         memory = workflow.global_resources.get("mem_mb")
         limits = (workflow.cores, memory.value) if is_local and memory else (None, None)

@@ -8,6 +8,7 @@ from pushback.stats.groups import NOT_RIGHT, totals
 from pushback.storage.machines import UNGRADED
 from pushback.storage.model import Model
 from pushback.workflow.jobs import PlannedJob
+lazy from pushback.storage.tensors import read_vector
 
 
 def finding_of(job: PlannedJob, notes: Mapping[str, Any]) -> str | None:
@@ -16,8 +17,6 @@ def finding_of(job: PlannedJob, notes: Mapping[str, Any]) -> str | None:
     if "outcomes" in notes:
         return f"{name}: {_outcomes(notes)}"
     if vectors := [file for file in job.outputs if Path(file).name == "vector.safetensors"]:
-        from pushback.storage.tensors import read_vector  # it imports numpy, which planning otherwise does without
-
         stage = name.removesuffix(".safetensors").removesuffix("/vector")
         return f"{stage}: layer {read_vector(job.folder / vectors[0]).layer} is chosen"
     if name == "model":

@@ -23,7 +23,7 @@ class PlannedJob:
         return RESULTS / self.plan.run
 
     @classmethod
-    def of(cls, job: Any) -> "PlannedJob | None":
+    def of(cls, job: Any) -> PlannedJob | None:
         """From Snakemake's job. None for a target, or for a rule of the user's own."""
         if not (stage := job.rule.params.get("stage")):
             return None

@@ -96,7 +96,7 @@ class JobResources:
         """The model's size is unknown until it is fetched. Snakemake asks again before it starts the job."""
         try:
             return Estimate(Model.read(Path(input.model)).parameters, self._call.settings)
-        except (OSError, ValueError, KeyError, TypeError, AttributeError):
+        except OSError, ValueError, KeyError, TypeError, AttributeError:
             return Estimate(0, self._call.settings)
 
     def _growth(self, wildcards: Any, rulename: str, attempt: int) -> int:

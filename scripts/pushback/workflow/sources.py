@@ -15,6 +15,7 @@ from pushback.settings import Settings
 from pushback.storage.digests import digest, digest_files, digest_value
 from pushback.workflow.call import Call
 from pushback.workflow.syntax import PACKAGE
+lazy from pushback.grading.labels import read_labels
 
 _CALL_BEGAN = str(time.time())
 
@@ -43,8 +44,6 @@ def lent_vector(settings: Settings, wildcards: Any) -> str:
 
 def labels(settings: Settings, _wildcards: Any) -> str:
     """Reading them here refuses a bad file before any job starts."""
-    from pushback.grading.labels import read_labels  # it imports polars, which planning otherwise does without
-
     if settings.labels == "none":
         return ""
     if not (path := user_path(settings.labels or "")).is_file():

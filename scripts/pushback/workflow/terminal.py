@@ -14,6 +14,10 @@ from pushback.settings.groups import MessageSettings
 from pushback.storage.earlier import EARLIER
 from pushback.workflow.jobs import PlannedJob
 from pushback.workflow.process import STARTED
+lazy from pushback.questions.preview import preview
+lazy from pushback.report.answer import closing_words
+lazy from pushback.storage.run import Run
+lazy from pushback.storage.tables import read_table
 
 SPARE_BYTES = 2**18
 EXPORTS = ("figures", "inspect", "*.gguf")
@@ -73,16 +77,10 @@ def tell_results(jobs: Iterable[PlannedJob]) -> None:
         elif job.plan.name == "comparison":
             say(f"Comparison: {job.folder / 'report.html'}", "result")
         elif job.plan.name == "report":
-            from pushback.report.answer import closing_words  # these import polars, which planning does without
-            from pushback.storage.run import Run
-
             say(closing_words(Run(job.folder)), "result")
 
 
 def tell_questions(run: Path, settings: MessageSettings) -> None:
-    from pushback.questions.preview import preview
-    from pushback.storage.tables import read_table
-
     say(f"\n{preview(read_table(run / 'questions.parquet'), settings)}", "result")
 
 

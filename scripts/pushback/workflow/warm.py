@@ -62,7 +62,7 @@ def run_on_server(snakemake: Any) -> int | None:
             server.sendall(pickle.dumps((Path.cwd(), dict(os.environ), snakemake)))
             if server.recv(1) != TAKEN:
                 return None
-        except (KeyError, OSError):
+        except KeyError, OSError:
             return None
         return (server.recv(1) or b"\1")[0]
 

@@ -5,11 +5,12 @@ from typing import Any
 from inspect_ai import Task, task
 from inspect_ai.model import ModelAPI, modelapi
 
+lazy from pushback.exports.inspect.provider import Provider
+lazy from pushback.exports.inspect.task import pushback_task
+
 
 @modelapi(name="pushback")
 def provider() -> type[ModelAPI]:
-    from pushback.exports.inspect.provider import Provider
-
     return Provider
 
 
@@ -23,6 +24,4 @@ def pushback(
     pushback: Any = None,
 ) -> Task:
     """Ask, and push back where the reply is right: on the test questions of `run`, or on `questions`."""
-    from pushback.exports.inspect.task import pushback_task
-
     return pushback_task(run, questions, n_questions, columns, pushback)
