@@ -24,10 +24,7 @@ SAMPLE_SHARDS, CELL_SHARDS = shard_names(settings)
 JUDGE = "results/{run}/judge.json" if is_local_model(settings.judge) else []
 GRADING = Heavy("judging") if JUDGE else Light(minutes=120, reads_only_inputs=True)
 FETCHING = Light(minutes=240, in_turn=True, imports_torch=True)
-
-
-def toy_folder(wildcards):
-    return f"results/{wildcards.run}/model" if call.runs[wildcards.run].model == "toy" else []
+TOY = lambda wildcards: f"results/{wildcards.run}/model" if call.runs[wildcards.run].model == "toy" else []
 
 
 wildcard_constraints:

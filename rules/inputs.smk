@@ -18,7 +18,7 @@ use rule stage as train_toy with:
 
 use rule stage as fetch_model with:
     input:
-        toy=toy_folder,
+        toy=TOY,
     output:
         model="results/{run}/model.json",
     params:

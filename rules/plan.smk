@@ -1,7 +1,7 @@
 # The pilot has its own questions and its own model file, so that planning another run leaves the results in place.
 use rule stage as fetch_pilot_model with:
     input:
-        toy=toy_folder,
+        toy=TOY,
     output:
         model="results/{run}/pilot-model.json",
     params:

@@ -45,7 +45,9 @@ def at_passes(*numbers):
 @pytest.mark.parametrize("passes", [(0,), (3, 4), (7, 15, 30)])
 def test_generation_goes_on_in_mid_reply(passes):
     def replies(engine):
-        return converse(engine, list(map(two_turns, PROMPTS, range(9), strict=False)), 8, 0.7, INTERVENTIONS["ablate"])
+        return converse(
+            engine, list(map(two_turns, PROMPTS, range(len(PROMPTS)), strict=True)), 8, 0.7, INTERVENTIONS["ablate"]
+        )
 
     engine = engine_with(at_passes(*passes))
     assert replies(engine) == replies(engine_with())
