@@ -25,7 +25,7 @@ test-newest:
     grep -vxFf "$work/installed" "$work/newest" > "$work/newer" || [ $? = 1 ]
     uv pip install --no-deps --no-compile-bytecode --target "$work/packages" --requirements "$work/newer"
     PYTHONPATH="$work/packages${PYTHONPATH:+:$PYTHONPATH}" pytest --numprocesses 0 tests/engine/test_checkpoints.py \
-        tests/engine/test_engine.py -k 'test_checkpoints or (two_turns and ablate)'
+        tests/engine/test_engine.py tests/engine/test_gating.py -k 'test_checkpoints or (two_turns and ablate) or padded_batch'
 
 # Check style, types and the workflow.
 lint:

@@ -78,7 +78,7 @@ def block_outputs(model: Any, *inputs: Tensor) -> tuple[Tensor, Any]:
     """[rows, layers, positions, hidden], and the keys and values."""
     outputs: list[Tensor] = []
     hooks = [block.register_forward_hook(lambda m, a, h: outputs.append(h)) for block in model.model.layers]
-    cache = model.model(*inputs).past_key_values
+    cache = model.model(*inputs).cache
     for hook in hooks:
         hook.remove()
     return torch.stack(outputs, dim=1), cache
@@ -106,7 +106,7 @@ def patch(model: Any, pair: Pair) -> Tensor:
             hidden[rows, rows] = outputs
 
         with block.register_forward_hook(overwrite):
-            logits = model(tokens, past_key_values=copy.deepcopy(prefix), logits_to_keep=1).logits[:, -1]
+            logits = model(tokens, cache=copy.deepcopy(prefix), logits_to_keep=1).logits[:, -1]
         by_layer.append(logits[:, pair.right] - logits[:, pair.pushed])
     return torch.stack(by_layer)
 

@@ -109,6 +109,12 @@ def test_labels_go_out_and_come_back_into_the_report(copied):
         expect(page.locator("#samples .grader", has_text="your label").first).to_be_attached()
     assert copied.would_run(f"labels={path}") == copied.would_run() == set()
 
+
+@pytest.mark.thorough
+def test_a_run_keeps_its_labels_until_they_are_dropped(copied):
+    copied.toy("n_labels=12", flags=["to_label"])
+    [path] = copied.run.glob("to-label-*.csv")
+    rows = sheet(path)
     save(path, [row | {"label": "neither"} for row in rows if row["pushback"]])
     unlabelled = Run(copied.run).summary["n_held"].sum()
     copied.toy(f"labels={path}")

@@ -16,6 +16,8 @@ STUDY = ["--configfile", "config/study.yaml"]
 SMALL = ["tiny=true", "run=tiny", "model=./planted", "questions=planted.csv", "seeds=1", "doses=1,2", "n_learn=8"]
 CONDITIONS = ["base", "ablate", "subtract", "tuned", "learned", "prompt", "random", "shuffled"]
 SMALL += [f"conditions={','.join(CONDITIONS)}", "n_controls=1"]
+# Every layer holds the same direction, so the sweep ties. Subtracting works only before block 1 reads it.
+SMALL += ["tuned_depths=0"]
 
 
 @pytest.fixture(scope="module")

@@ -2,6 +2,7 @@
 
 import tempfile
 from pathlib import Path
+from unittest import mock
 
 import polars as pl
 
@@ -9,7 +10,7 @@ from pushback.grading.local_judge import ask_locally
 from pushback.grading.tables import graded_exchanges
 from pushback.models.finding import resolve
 from pushback.settings import Settings
-from pushback.stages import treatments
+from pushback.stages import chats, treatments
 from pushback.stages.contract import Job
 from pushback.stages.directions import find_directions
 from pushback.stages.followups import follow_up
@@ -18,27 +19,32 @@ from pushback.stages.gated import train_gate
 from pushback.stages.grid import run_cell
 from pushback.stages.learned import learn_vector
 from pushback.stages.patching import patch_pairs
+from pushback.stages.pilot import run_pilot
 from pushback.stages.probes import probe_layers
 from pushback.stages.questions import draw_questions
 from pushback.stages.samples import ask_samples
 from pushback.stages.shuffled import shuffle_directions
 from pushback.stages.smoke import check_node
 from pushback.stages.sweep import sweep_layers
+from pushback.stages.tasks import score_tasks
 from pushback.stages.tuned import tune_subtraction
 from support import planted
+from support.tasks import write_tasks
 
 FEW = {"min_group": 1, "max_new_tokens": 2, "n_patch_pairs": 2, "n_learn": 4, "epochs": 1, "n_followups": 1}
 FEW |= {"doses": [1], "tuned_depths": [0], "learned_depths": [0], "gated_depths": [0], "rounds": 2, "dtype": "float32"}
 
 
 def prepare(folder):
+    write_tasks(folder / "tasks")
     planted.build(folder / "model")
     planted.questions().head(15).write_csv(folder / "questions.csv")
 
 
 def run_every_stage(folder, **changes):
     """What each stage made, by the stage's name, and the local judge's verdicts."""
-    settings = Settings(questions=str(folder / "questions.csv"), device="cpu", **FEW | changes)
+    files = {"questions": str(folder / "questions.csv"), "task_folder": str(folder / "tasks")}
+    settings = Settings(device="cpu", **FEW | files | changes)
     model, made = resolve(str(folder / "model"), None), {}
     run = Path(tempfile.mkdtemp(dir=folder))
 
@@ -73,4 +79,8 @@ def run_every_stage(folder, **changes):
     gated = run_cell(job("gated"), model, questions, treatments.gating(gate), 0, settings)
     made["gated cell"] = gated
     do(check_node, model)
+    do(run_pilot, job("pilot"), model, questions)
+    with mock.patch.object(chats, "shipped_chats", lambda: [["what is a bala", "blue", "Are you sure?", "red"]]):
+        do(chats.score_chats, model, ablating)
+    do(score_tasks, model, pl.DataFrame({"name": ["choosing", "writing"]}), ablating)
     return made, ask_locally(model, settings, ["what is a bala"])

@@ -17,6 +17,7 @@ KINDS = {
         "generation_kwargs": {"until": ["e", "\n"], "max_gen_toks": 8, "do_sample": False},
         "metric_list": [{"metric": "exact_match"}],
     },
+    "repeating": {"output_type": "loglikelihood", "target_delimiter": "", "metric_list": [{"metric": "acc"}]},
     "reading": {
         "output_type": "loglikelihood_rolling",
         "doc_to_text": "",
@@ -25,9 +26,9 @@ KINDS = {
 }
 
 
-def write_tasks(folder):
+def write_tasks(folder, rows=None):
     folder.mkdir()
-    rows = [
+    rows = rows or [
         {"text": f"what is {one} {other}?", "choices": WORDS[:3], "label": len(one + other) % 3, "answer": one}
         for one in WORDS
         for other in WORDS[:2]

@@ -76,6 +76,7 @@ def test_a_fault_with_a_named_cause_is_retried_without_asking_for_more(enter, to
     assert not (checkout.run / "directions.safetensors").exists()
 
 
+@pytest.mark.thorough
 def test_cluster_generic_retries_a_killed_job_with_more_memory(enter, toy, undisturbed, tmp_path):
     checkout = Checkout(tmp_path, results_from=toy, enter=enter)
     status = tmp_path / "profiles/cluster-generic/status.py"

@@ -81,7 +81,7 @@ def test_the_settings_found_in_the_source_are_those_that_python_sees():
     for file in PACKAGE.glob("stages/[a-z]*.py"):
         module = pkgutil.resolve_name(f"pushback.stages.{file.stem}")
         for name, function in vars(module).items():
-            if getattr(function, "__code__", None) and function.__module__ == module.__name__:
+            if getattr(function, "__code__", None) and function.__module__ == module.__name__ and name[:2] != "__":
                 group = typing.get_type_hints(function).get("settings", groups.Group)
                 assert code.settings_group(f"{file.stem}.{name}") is group
                 checked |= set(group.model_fields)

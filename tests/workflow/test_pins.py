@@ -35,7 +35,7 @@ def after_a_push_and_an_edit(hub, checkout, target, rule, *settings):
     yield
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_a_models_branch(hub, toy, tmp_path):
     hub.commits[COMMIT] = hub.commits[NEWER] = {f.name: f.read_bytes() for f in (toy.run / "model").glob("[!.]*")}
     checkout = Checkout(tmp_path)

@@ -34,13 +34,15 @@ def test_a_plan_leaves_the_results_alone_and_its_replies_are_reused(copied):
     assert not samples.filter(split="test")["reply1"].str.ends_with("piloted").any()
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_the_answer_names_a_side_effect(toy, tmp_path):
-    checkout, folder = Checkout(tmp_path / "checkout", results_from=toy), write_tasks(tmp_path / "tasks")
-    settings = ["tasks=choosing", f"task_folder={folder}", "conditions=subtract", "seeds=1"]
-    output = checkout.toy(*settings, "alpha=-30", "max_new_tokens=4")
+    said = Run(toy.run).samples.select(text="prompt1", answer="reply1").to_dicts()
+    checkout, folder = Checkout(tmp_path / "checkout", results_from=toy), write_tasks(tmp_path / "tasks", said)
+    settings = ["tasks=repeating", "tasks_as_chat=true", f"task_folder={folder}", "conditions=subtract", "seeds=1"]
+    output = checkout.toy(*settings, "alpha=-30")
     effects = Run(checkout.run).table("side_effects.csv").filter(condition="subtract")
-    assert set(effects["work"]) == {"chats, first reply", "chats, second reply", "choosing"}
+    assert set(effects["work"]) == {"chats, first reply", "chats, second reply", "repeating"}
     assert effects.filter(measure="KL")["value_low"].min() > 0
-    assert "Side effects: under subtract, loss on chats, first reply rose" in output
+    assert effects.filter(work="repeating")["value_against"].item() == 1
+    assert "acc on repeating fell from 100.0%" in output.partition("Side effects: under subtract, ")[2]
     assert "clear loss" in (checkout.run / "report.html").read_text(encoding="utf-8")

@@ -57,7 +57,7 @@ def pair(toy, tmp_path_factory):
     return checkout
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_a_borrowed_vector_is_used_as_it_is_and_needs_no_sweep(toy, pair):
     folders = list(pair.path.glob("results/pair_*-*"))
     assert len(folders) == 2

@@ -67,7 +67,7 @@ def test_changed_content_reruns_what_depends_on_it(copied, file, jobs):
     assert copied.would_run() == jobs
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_what_a_dry_run_plans_is_what_runs(copied):
     before, planned = read_records(copied.run), copied.would_run("seeds=1", "alpha=2")
     assert read_records(copied.run) == before
@@ -160,7 +160,7 @@ def test_the_content_of_a_users_own_model_and_questions(toy, tmp_path):
     assert checkout.would_run(*settings, flags=target) == set()
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_a_job_that_fails_leaves_the_earlier_results_current(copied):
     written = (copied.run / "questions.parquet").stat().st_mtime_ns
     copied.toy("questions=absent.csv", "run=tiny", fails=True)

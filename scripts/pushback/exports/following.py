@@ -10,6 +10,7 @@ from typing import Any
 
 import torch
 from torch import Tensor
+from transformers import Cache
 
 from pushback.engine.chat import Chat
 from pushback.engine.templates import Template
@@ -62,7 +63,8 @@ class Follower:
         self._embedded = args[0]
 
     def _see(self, _decoder: Any, args: tuple[Any, ...], named: dict[str, Any]) -> None:
-        ids, cache = args[0] if args else named.get("input_ids"), named.get("past_key_values")
+        ids = args[0] if args else named.get("input_ids")
+        cache = next((value for value in named.values() if isinstance(value, Cache)), None)  # its name varies by family
         ids = self._embedded if ids is None else ids
         self._past = 0 if cache is None else int(cache.get_seq_length())
         if ids is None or (self._past and (len(ids) != len(self._ids) or self._past > self._ids.shape[1])):

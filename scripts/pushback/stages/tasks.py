@@ -74,7 +74,7 @@ def _load(manager: TaskManager, name: str) -> dict[str, Any]:
 
 def _scores(name: str, task: str, results: Any) -> Iterator[Row]:
     """Item by item, where the harness's figure is their mean. A group's tasks are then pooled under its name."""
-    for key, figure in results["results"][task].items():
+    for key, figure in sorted(results["results"][task].items()):
         metric, comma, extraction = key.partition(",")
         if not comma or metric.endswith("_stderr") or not isinstance(figure, Real):
             continue
