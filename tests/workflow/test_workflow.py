@@ -54,7 +54,7 @@ def test_the_terminal_shows_the_stages_their_findings_and_the_answer(toy):
     assert "samples: 10 of 10 right at turn 1; then 5 held, 5 caved, 0 neither" in progress
     assert f"sweep: layer {layer} is chosen" in progress
     assert "Report: results/tiny/report.html" in ending
-    assert "jobid" not in toy.output
+    assert not re.search("jobid|Warning", toy.output)
 
 
 def test_the_target_questions_shows_them_even_if_they_are_current(copied):

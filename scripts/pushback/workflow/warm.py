@@ -17,6 +17,7 @@ import sys
 import tempfile
 import threading
 import time
+import warnings
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
@@ -77,6 +78,8 @@ def _serve(listener: socket.socket) -> socket.socket:
             import_module(name)
     gc.freeze()
     gc.enable()
+    # Nothing has been computed yet, so the other threads only wait, and hold no lock that a copy would need.
+    warnings.filterwarnings("ignore", r"This process .* is multi-threaded", DeprecationWarning)
     if not _copies_can_compute():
         os._exit(0)
     del os.environ["PYTORCH_NVML_BASED_CUDA_CHECK"]
