@@ -62,13 +62,18 @@ def test_a_vector_of_another_model_is_refused(toy, model, tmp_path):
             pushback.steer(model, toy.run / other)
 
 
-def test_a_hub_model_is_known_by_its_commit(tmp_path):
-    model = small_model("llama")
-    model.config.name_or_path, model.config._commit_hash = "org/chat", "abc"
-    pushback.steer(model, stored(tmp_path))
-    for made_for, doubt in (({"revision": "def"}, "at revision abc"), ({"base_model": "org/chat"}, "adapter")):
+def test_a_hub_model_is_known_by_its_commit(tmp_path, monkeypatch):
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    snapshots, first, second = tmp_path / "models--org--chat/snapshots", "a" * 40, "b" * 40
+    small_model("llama").save_pretrained(snapshots / first)
+    model = AutoModelForCausalLM.from_pretrained("org/chat", revision=first, local_files_only=True)
+    pushback.steer(model, stored(tmp_path, revision=first))
+    for made_for, doubt in (({"revision": second}, "at revision aaa"), ({"base_model": "org/chat"}, "adapter")):
         with pytest.raises(pushback.UserError, match=doubt):
             pushback.steer(model, stored(tmp_path, **made_for))
+    model.save_pretrained(snapshots / second)
+    with pytest.raises(pushback.UserError, match="several revisions"):
+        pushback.steer(model, stored(tmp_path, revision=first))
 
 
 def test_a_runs_tables_leave_out_cells_of_earlier_settings(copied):

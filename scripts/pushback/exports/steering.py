@@ -8,6 +8,7 @@ from typing import Any, Literal, cast
 from unittest import mock
 
 import torch
+from huggingface_hub import constants
 
 from pushback.engine.interventions import Ablation, Addition, FromPushback, Intervention, applied, stream_of
 from pushback.errors import UserError
@@ -97,6 +98,14 @@ def _doubt(model: Any, made_for: dict[str, str]) -> str | None:
     if Path(name).is_dir():  # a snapshot of the hub's cache is named after its commit
         same = made_for["revision"] == Path(name).name or made_for["revision"] == folder_revision(name)
         return None if same else f"the files in {name} are other ones"
-    commit = getattr(model.config, "_commit_hash", None)
-    same = commit == made_for["revision"] if commit else name == made_for["model"]
-    return None if same else f"this is {name}" + (f" at revision {commit[:12]}" if commit else "")
+    # A loaded model does not say which commit it is, but it is one of those in the cache.
+    commits = _cached_commits(name)
+    if made_for["revision"] in commits and len(commits) > 1:
+        return f"several revisions of {name} are in the cache, and a loaded model does not say which it is"
+    same = made_for["revision"] in commits if commits else name == made_for["model"]
+    return None if same else f"this is {name}" + " or".join(f" at revision {commit[:12]}" for commit in commits)
+
+
+def _cached_commits(name: str) -> list[str]:
+    snapshots = Path(constants.HF_HUB_CACHE, "--".join(["models", *name.split("/")]), "snapshots")
+    return sorted({file.parent.name for file in snapshots.glob("*/*.safetensors")})

@@ -100,7 +100,7 @@ def _power(forecast: Forecast) -> list[str]:
     settings, n_test, design = forecast.settings, forecast.n_test, design_of(forecast.pilot, forecast.settings)
     gain, loss = (n_test and smallest(n_test) for smallest in (design.smallest_gain, design.smallest_loss))
     detected = [
-        f"a {what} of {points(change)}" if change else f"no {what}"
+        f"a {what} of {points(change)}" if change else f"no {what} of any size"
         for what, change in (("gain in held", gain), ("loss at turn 1", loss))
     ]
     size = f"{counted(n_test, 'test question')} and {counted(design.seeds, 'seed')}"

@@ -33,8 +33,8 @@ class Fidelity:
 
     def __str__(self) -> str:
         return (
-            f"In float32, its logits differ from the hooks' by at most {self.deviation:.0e} of their spread. "
-            f"Stored in {self.dtype} and loaded again, its KL from the hooks is {self.kl:.1g}."
+            f"In float32, its logits differ from the steered source's by at most {self.deviation:.0e} of their spread. "
+            f"Stored in {self.dtype} and loaded again, its KL from that is {self.kl:.1g}."
         )
 
 
@@ -54,7 +54,7 @@ def save_checkpoint(
     found = checks.hooked_logits(loaded, sequences, None)
     fidelity = Fidelity(str(dtype).removeprefix("torch."), deviation, checks.mean_kl(found, expected))
     if dtype == torch.float32 and not checks.is_equal_in_float32(checks.deviation(found, expected)):
-        raise UserError(f"Loaded again, the checkpoint differs from the hooks, so it was not kept. {recipes.HOOKS}")
+        raise UserError(f"Loaded again, the checkpoint differs from the steered source, and was not kept. {recipes.HOOKS}")
     if not fidelity.kl <= checks.LARGEST_KL:
         raise UserError(f"The checkpoint was not kept. {fidelity} Try --dtype float32.")
     return fidelity
@@ -83,7 +83,7 @@ def _build(
     if not checks.is_equal_in_float32(deviation):
         raise UserError(
             f"This condition cannot be built into {network.config.model_type}: the changed weights' logits differ from "
-            f"the hooks' by {deviation:.1g} of their spread. {recipes.HOOKS}"
+            f"the steered source's by {deviation:.1g} of their spread. {recipes.HOOKS}"
         )
     for change in changes:
         change.weight.copy_(change.changed(change.weight.float()))
