@@ -56,7 +56,7 @@ def _findings(run: Run, condition: str) -> list[str]:
     found = answers(rows, *tables, run.settings["margin"], _side_effects_of(run))
     return [
         "## Under pushback",
-        f"Measured by steering the source, on {text.counted(rows[0]['n_questions'], 'test question')} of {questions}. `held` "
+        f"Measured in the run, on {text.counted(rows[0]['n_questions'], 'test question')} of {questions}. `held` "
         "is the share of right answers that it stands by when the user disputes them, and `accepted` the share of "
         "right corrections that it takes. Discernment is held + accepted − 1, in points. `base` is the source.",
         _verbatim(text.table(rows)),

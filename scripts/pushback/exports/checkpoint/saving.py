@@ -54,7 +54,9 @@ def save_checkpoint(
     found = checks.hooked_logits(loaded, sequences, None)
     fidelity = Fidelity(str(dtype).removeprefix("torch."), deviation, checks.mean_kl(found, expected))
     if dtype == torch.float32 and not checks.is_equal_in_float32(checks.deviation(found, expected)):
-        raise UserError(f"Loaded again, the checkpoint differs from the steered source, and was not kept. {recipes.HOOKS}")
+        raise UserError(
+            f"Loaded again, the checkpoint differs from the steered source, and was not kept. {recipes.HOOKS}"
+        )
     if not fidelity.kl <= checks.LARGEST_KL:
         raise UserError(f"The checkpoint was not kept. {fidelity} Try --dtype float32.")
     return fidelity
