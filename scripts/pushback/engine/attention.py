@@ -1,5 +1,6 @@
 """Attention for many sequences laid end to end in one flat row, so that no padding reaches a matrix product."""
 
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -27,14 +28,22 @@ class Group:
     queries: Tensor  # [rows, queries]: places in the flat row
     positions: Tensor  # [rows, queries]
     slots: Tensor  # [rows, keys]
+    in_place: bool = False  # for `_one_query`, which does not copy the keys and values out of the cache
     masks: dict[int | None, Tensor] = field(default_factory=dict)
-    _places: dict[int, Tensor] = field(default_factory=dict)
+    _reads: dict[tuple[int, ...], Tensor] = field(default_factory=dict)
 
-    def places(self, heads: int) -> Tensor:
-        """[rows, heads, keys]: where each lies in a pool that is flattened to [slots × heads, dim]."""
-        if heads not in self._places:
-            self._places[heads] = self.slots[:, None] * heads + torch.arange(heads)[:, None]
-        return self._places[heads]
+    def reads(self, pool: Tensor, fold: int) -> Tensor:
+        """Which vectors of a pool each head of each row reads, as a sparse [rows × heads, slots × key heads]."""
+        capacity, key_heads, _ = pool.shape
+        if (shape := (capacity, key_heads, fold)) not in self._reads:
+            own_key_head = torch.arange(key_heads).repeat_interleave(fold)
+            places = (self.slots[:, None] * key_heads + own_key_head[:, None]).flatten()
+            starts = torch.arange(0, len(places) + 1, self.slots.shape[1])
+            size = len(starts) - 1, capacity * key_heads
+            with warnings.catch_warnings(action="ignore"):  # that sparse tensors are in beta
+                zeros = torch.zeros(len(places), dtype=torch.float32)
+                self._reads[shape] = torch.sparse_csr_tensor(starts, places, zeros, size, check_invariants=False)
+        return self._reads[shape]
 
     def mask(self, window: int | None, fold: int, dtype: torch.dtype) -> Tensor:
         """Additive, [rows, 1, queries × fold, keys]."""
@@ -97,7 +106,8 @@ def batch_of(cache: Cache, rows: Sequence[Row], device: torch.device, group_size
         width = max(len(rows[i].slots) for i in members)
         slots = np.array([rows[i].slots + rows[i].slots[-1:] * (width - len(rows[i].slots)) for i in members])
         places = torch.from_numpy(queries).to(device)
-        groups.append(Group(places, positions[places], torch.from_numpy(slots).to(device)))
+        in_place = len(steps) == 1 and device.type == "cpu"
+        groups.append(Group(places, positions[places], torch.from_numpy(slots).to(device), in_place))
     return Batch(cache, tokens, positions, turns, own_slots, groups, torch.from_numpy(order).to(device))
 
 
@@ -142,8 +152,8 @@ def attend(
         mask = group.mask(window, fold, q.dtype)
         sinks = None if s_aux is None else s_aux.view(key_heads, fold).repeat(1, group.queries.shape[1])
         weigh = partial(_weights, scale=scaling or q.shape[-1] ** -0.5, mask=mask, softcap=softcap, sinks=sinks)
-        if group.queries.shape[1] == 1 and q.device.type == "cpu" and not q.requires_grad:
-            output = _one_query(q, *pools, group.places(key_heads), weigh)
+        if group.in_place and not q.requires_grad:
+            output = _one_query(q, *pools, group.reads(pools[0], fold), weigh)
         else:
             k, v = (_gather(pool, group.slots) for pool in pools)
             if softcap is None and sinks is None:
@@ -166,13 +176,17 @@ def _gather(source: Tensor, index: Tensor) -> Tensor:
     return source.index_select(0, index.flatten()).unflatten(0, index.shape).transpose(1, 2)
 
 
-def _one_query(q: Tensor, keys: Tensor, values: Tensor, places: Tensor, weigh: Callable[[Tensor], Tensor]) -> Tensor:
-    """A decoding step on a CPU, where the fused kernel is slow for so few queries. The values are summed where they
+def _one_query(q: Tensor, keys: Tensor, values: Tensor, reads: Tensor, weigh: Callable[[Tensor], Tensor]) -> Tensor:
+    """A decoding step on a CPU, where the fused kernel is slow for so few queries. Keys and values are read where they
     lie in the cache. The scores are in float32, as the fused kernel's are."""
-    k = keys.flatten(0, 1).index_select(0, places.flatten()).unflatten(0, places.shape)
-    weights = weigh(q.float() @ k.float().mT).to(values.dtype)
-    bags = places[:, :, None].expand_as(weights).flatten(0, 2)
-    sums = embedding_bag(bags, values.flatten(0, 1), per_sample_weights=weights.flatten(0, 2), mode="sum")
+    keys, places = keys.flatten(0, 1), reads.col_indices().view(*q.shape[:3], -1)
+    if keys.dtype == torch.float32:
+        products = torch.sparse.sampled_addmm(reads, q.flatten(0, 2), keys.T, beta=0).values().view_as(places)
+    else:  # the sparse product has no kernel for 16 bits, so the keys are copied out
+        copied = keys.index_select(0, places[:, :, 0].flatten()).unflatten(0, (*q.shape[:2], -1))
+        products = q.float() @ copied.float().mT
+    weights = weigh(products).to(values.dtype).flatten(0, 2)
+    sums = embedding_bag(places.flatten(0, 2), values.flatten(0, 1), per_sample_weights=weights, mode="sum")
     return sums.unflatten(0, q.shape[:3])
 
 
