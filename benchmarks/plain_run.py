@@ -78,7 +78,7 @@ def block_outputs(model: Any, *inputs: Tensor) -> tuple[Tensor, Any]:
     """[rows, layers, positions, hidden], and the keys and values."""
     outputs: list[Tensor] = []
     hooks = [block.register_forward_hook(lambda m, a, h: outputs.append(h)) for block in model.model.layers]
-    cache = model.model(*inputs).cache
+    cache = model.model(*inputs, use_cache=True).cache
     for hook in hooks:
         hook.remove()
     return torch.stack(outputs, dim=1), cache
